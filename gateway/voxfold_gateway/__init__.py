@@ -1,0 +1,1 @@
+"""Intake, the analysis graph, records, access control and the public API."""

@@ -1,0 +1,1 @@
+"""Voice science that several services share."""

@@ -1,0 +1,26 @@
+"""Changing a waveform's sampling rate."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+from scipy.signal import firwin, resample_poly
+
+from voxfold_phonation.arrays import Floats
+
+
+def resample(samples: Floats, rate_hz: int, target_hz: int, *, lobes: int = 10) -> Floats:
+    """The waveform at `target_hz`, as float32, with no delay.
+
+    `lobes` is the length of the low-pass filter, in zero crossings on each side: more give a sharper band edge.
+    """
+    samples = np.asarray(samples, np.float32)
+    if rate_hz == target_hz:
+        return samples
+    up, down = Fraction(target_hz, rate_hz).as_integer_ratio()
+    return resample_poly(samples, up, down, window=_low_pass(max(up, down), lobes))
+
+
+@lru_cache(maxsize=16)
+def _low_pass(factor: int, lobes: int) -> Floats:
+    return firwin(2 * lobes * factor + 1, 1 / factor, window=("kaiser", 7.0)).astype(np.float32)

@@ -1,0 +1,51 @@
+"""Stretches of phonation and their kinds, the common result of audio and video analysis."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+
+from voxfold_phonation.arrays import Floats
+
+
+class SpanKind(StrEnum):
+    """How the folds vibrate."""
+
+    REGULAR = "regular"
+    SUBHARMONIC = "subharmonic"
+    DIPLOPHONIC = "diplophonic"
+    IRREGULAR = "irregular"
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """A stretch of phonation of one kind.
+
+    The tracks hold one value for each of the equal steps that divide the span, and are empty where the kind has no
+    such frequency. The first is the fundamental (the lower one, if diplophonic); the second is the higher
+    fundamental or the subharmonic.
+    """
+
+    start_s: float
+    end_s: float
+    kind: SpanKind
+    f1_track_hz: Floats = field(default_factory=lambda: np.empty(0), repr=False)
+    f2_track_hz: Floats = field(default_factory=lambda: np.empty(0), repr=False)
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+    @property
+    def times_s(self) -> Floats:
+        """The middle of each step of the tracks."""
+        steps = len(self.f1_track_hz)
+        return self.start_s + (np.arange(steps) + 0.5) * self.duration_s / max(steps, 1)
+
+    @property
+    def f1_hz(self) -> float | None:
+        return float(np.median(self.f1_track_hz)) if len(self.f1_track_hz) else None
+
+    @property
+    def f2_hz(self) -> float | None:
+        return float(np.median(self.f2_track_hz)) if len(self.f2_track_hz) else None

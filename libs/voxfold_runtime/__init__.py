@@ -1,0 +1,1 @@
+"""What every voxfold process needs."""

@@ -1,0 +1,1 @@
+"""The messages and gRPC services of voxfold."""

@@ -1,0 +1,47 @@
+from voxfold_api.v1 import audio_pb2 as _audio_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    VERDICT_UNSPECIFIED: _ClassVar[Verdict]
+    VERDICT_DIPLOPHONIC: _ClassVar[Verdict]
+    VERDICT_DYSPHONIC: _ClassVar[Verdict]
+    VERDICT_EUPHONIC: _ClassVar[Verdict]
+    VERDICT_NO_DIPLOPHONIA: _ClassVar[Verdict]
+    VERDICT_NOT_ASSESSABLE: _ClassVar[Verdict]
+VERDICT_UNSPECIFIED: Verdict
+VERDICT_DIPLOPHONIC: Verdict
+VERDICT_DYSPHONIC: Verdict
+VERDICT_EUPHONIC: Verdict
+VERDICT_NO_DIPLOPHONIA: Verdict
+VERDICT_NOT_ASSESSABLE: Verdict
+
+class ClassifyRequest(_message.Message):
+    __slots__ = ("audio",)
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
+    audio: _audio_pb2.AudioAnalysis
+    def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ...) -> None: ...
+
+class ClassifyResponse(_message.Message):
+    __slots__ = ("verdict", "reasons", "versions")
+    class VersionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    verdict: Verdict
+    reasons: _containers.RepeatedScalarFieldContainer[str]
+    versions: _containers.ScalarMap[str, str]
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""Oscillator models, spans and voice measures of a waveform."""

@@ -1,0 +1,1 @@
+"""Verdicts from the findings of the other services."""

@@ -1,0 +1,1 @@
+"""Voice screening for diplophonia."""
