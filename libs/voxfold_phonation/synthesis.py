@@ -1,0 +1,229 @@
+"""Sustained vowels with known truth: one or two glottal oscillators, breath noise and a vocal tract.
+
+The additive and modulative models are those of Aichinger (2014), section 4.1.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from scipy.signal import sosfilt
+
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.resampling import resample
+from voxfold_phonation.spans import Span, SpanKind
+
+
+class Model(StrEnum):
+    """What happens between a voice's onset and offset; outside them it is regular."""
+
+    REGULAR = "regular"
+    ADDITIVE = "additive"
+    """A second oscillator at f2 is added, and their product gives combination tones."""
+    MODULATIVE = "modulative"
+    """One oscillator's amplitude and frequency swing at the beat frequency f2 - f1."""
+    SUBHARMONIC = "subharmonic"
+    """The same swing, locked to every second or third cycle."""
+
+
+class Vowel(StrEnum):
+    A = "a"
+    E = "e"
+    I = "i"  # noqa: E741
+    O = "o"  # noqa: E741
+    U = "u"
+    SCHWA = "schwa"
+
+
+# Round figures for an adult tract, between a man's and a woman's.
+FORMANTS_HZ = {
+    Vowel.A: (760, 1200, 2650, 3600),
+    Vowel.E: (450, 2050, 2700, 3600),
+    Vowel.I: (300, 2400, 3100, 3700),
+    Vowel.O: (480, 850, 2600, 3500),
+    Vowel.U: (340, 850, 2450, 3500),
+    Vowel.SCHWA: (520, 1550, 2550, 3550),
+}
+FORMANT_WIDTHS_HZ = (110, 120, 170, 250)
+OPENING_SHARE, CLOSING_SHARE = 0.42, 0.22
+"""Shares of the cycle in Rosenberg's trigonometric flow pulse."""
+OVERSAMPLING = 4
+"""The pulse has a corner at closure, whose partials would otherwise fold back."""
+RAMP_S = 0.02
+TRACK_STEP_S = 0.01
+PEAK = 0.5
+MAX_DURATION_S = 600
+FREQUENCY_RANGE_HZ = (40, 2000)
+RATE_RANGE_HZ = (8000, 96000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voice:
+    """The recipe of a synthetic vowel."""
+
+    model: Model = Model.REGULAR
+    f1_hz: float = 180
+    f2_hz: float | None = None
+    """The second frequency of an additive or modulative voice."""
+    divisor: int = 2
+    """A subharmonic voice has lines at f1 / divisor."""
+    second_db: float = -3
+    """The second oscillator's level against the first; for the other models, the depth of the swing."""
+    combination_db: float | None = -15
+    """The level of the product of two added oscillators; None for no combination tones."""
+    duration_s: float = 2
+    onset_s: float = 0
+    offset_s: float | None = None
+    jitter_percent: float = 0.4
+    vibrato_percent: float = 0
+    """The peak deviation of the frequency."""
+    vibrato_hz: float = 5.5
+    snr_db: float = 28
+    vowel: Vowel = Vowel.A
+
+    def __post_init__(self) -> None:
+        low, high = FREQUENCY_RANGE_HZ
+        free = self.model in (Model.ADDITIVE, Model.MODULATIVE)
+        rules = {
+            f"the {self.model} model needs a second frequency, other than the first": (
+                not free or self.f2_hz not in (None, self.f1_hz)
+            ),
+            f"the {self.model} model takes no second frequency": free or self.f2_hz is None,
+            f"frequencies must be {low} to {high} Hz": all(
+                low <= hz <= high for hz in (self.f1_hz, self.f2_hz) if hz is not None
+            ),
+            "the divisor must be 2 or 3": self.divisor in (2, 3),
+            "the second oscillator and the combination tones must be at 0 dB or less": (
+                self.second_db <= 0 and (self.combination_db or 0) <= 0
+            ),
+            f"the duration must be 0.05 to {MAX_DURATION_S} s": 0.05 <= self.duration_s <= MAX_DURATION_S,
+            "the onset must come before the offset, both within the duration": (
+                0 <= self.onset_s < self.end_s <= self.duration_s
+            ),
+            "jitter and vibrato must be 0 to 20 %": 0 <= self.jitter_percent <= 20 and 0 <= self.vibrato_percent <= 20,
+            "the vibrato's rate must be 0 to 20 Hz": 0 <= self.vibrato_hz <= 20,
+            "the signal-to-noise ratio must be -60 dB or more": self.snr_db >= -60,
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise ValueError(rule)
+
+    @property
+    def end_s(self) -> float:
+        """When the voice turns regular again."""
+        return self.duration_s if self.offset_s is None else self.offset_s
+
+
+@dataclass(frozen=True, eq=False)
+class Synthesis:
+    """A synthetic vowel and its truth. `first` and `second` are the oscillators' own parts of `samples`."""
+
+    samples: Floats
+    rate_hz: int
+    spans: list[Span]
+    first: Floats
+    second: Floats
+
+
+EXAMPLES = {
+    "regular": Voice(f1_hz=120),
+    "vibrato": Voice(f1_hz=220, vibrato_percent=3),
+    "two-oscillators": Voice(model=Model.ADDITIVE, f1_hz=190, f2_hz=245, onset_s=0.6, offset_s=1.5),
+    "period-doubling": Voice(model=Model.SUBHARMONIC, f1_hz=200, second_db=-12, onset_s=1),
+}
+
+
+def synthesise(voice: Voice, *, rate_hz: int = 44100, seed: int = 0) -> Synthesis:
+    """Render a voice. The same seed gives the same samples."""
+    if not RATE_RANGE_HZ[0] <= rate_hz <= RATE_RANGE_HZ[1]:
+        raise ValueError(f"the sampling rate must be {RATE_RANGE_HZ[0]} to {RATE_RANGE_HZ[1]} Hz")
+    random = np.random.default_rng(seed)
+    count = round(voice.duration_s * rate_hz)
+    fine_hz = rate_hz * OVERSAMPLING
+    times_s = np.arange(count * OVERSAMPLING) / fine_hz
+    gate = _gate(times_s, voice.onset_s or -math.inf, voice.end_s if voice.end_s < voice.duration_s else math.inf)
+    depth = 10 ** (voice.second_db / 20)
+
+    def radiate(flow: Floats) -> Floats:
+        pressure = resample(np.gradient(flow), fine_hz, rate_hz)
+        return _vocal_tract(pressure, rate_hz, voice.vowel)
+
+    cycles = _cycles(voice, voice.f1_hz, times_s, random)
+    flow = _flow(cycles)
+    first = radiate(flow)
+    second, rest = np.zeros(count), np.zeros(count)
+    if voice.model is Model.ADDITIVE and voice.f2_hz is not None:
+        other = _flow(_cycles(voice, voice.f2_hz, times_s, random))
+        second = _at_level(radiate(other), first, voice.second_db) * gate[::OVERSAMPLING]
+        if voice.combination_db is not None:
+            product = radiate((flow - flow.mean()) * (other - other.mean()))
+            rest = _at_level(product, first, voice.combination_db) * gate[::OVERSAMPLING]
+    elif voice.model is not Model.REGULAR:
+        ratio = 1 / voice.divisor if voice.f2_hz is None else voice.f2_hz / voice.f1_hz - 1
+        swing = depth * gate * np.sin(2 * np.pi * ratio * cycles)
+        # A swing of 1 takes the amplitude to zero, and moves a pulse by a twentieth of a cycle.
+        second = radiate(_flow(cycles + swing / 20) * (1 + swing)) - first
+
+    breath = radiate(np.cumsum(random.standard_normal(len(flow)) * (0.5 + flow)))
+    samples = first + second + rest + _at_level(breath, first, -voice.snr_db)
+    envelope = _gate(times_s[::OVERSAMPLING], RAMP_S / 2, voice.duration_s - RAMP_S / 2)
+    envelope *= PEAK / np.abs(samples).max()
+    samples, first, second = ((part * envelope).astype(np.float32) for part in (samples, first, second))
+    return Synthesis(samples, rate_hz, _true_spans(voice), first, second)
+
+
+def _gate(times_s: Floats, start_s: float, end_s: float) -> Floats:
+    return np.clip(0.5 + np.minimum(times_s - start_s, end_s - times_s) / RAMP_S, 0, 1)
+
+
+def _vibrato(voice: Voice, times_s: Floats) -> Floats:
+    return 1 + voice.vibrato_percent / 100 * np.sin(2 * np.pi * voice.vibrato_hz * times_s)
+
+
+def _cycles(voice: Voice, frequency_hz: float, times_s: Floats, random: np.random.Generator) -> Floats:
+    """The oscillator's phase, in cycles."""
+    steady = np.cumsum(_vibrato(voice, times_s)) * frequency_hz * times_s[1] + random.random()
+    # Local jitter is the mean difference of neighbouring periods: 2 / sqrt(pi) times their standard deviation.
+    deviation = voice.jitter_percent / 100 * math.sqrt(math.pi) / 2
+    periods = np.maximum(1 + deviation * random.standard_normal(2 * math.ceil(steady[-1]) + 2), 0.5)
+    return np.interp(steady, np.cumsum(periods) - periods[0], np.arange(len(periods)))
+
+
+def _flow(cycles: Floats) -> Floats:
+    phase = cycles % 1
+    opening = 0.5 - 0.5 * np.cos(np.pi * phase / OPENING_SHARE)
+    closing = np.cos(np.pi / 2 * np.minimum((phase - OPENING_SHARE) / CLOSING_SHARE, 1))
+    return np.where(phase < OPENING_SHARE, opening, closing)
+
+
+def _vocal_tract(source: Floats, rate_hz: int, vowel: Vowel) -> Floats:
+    sections = []
+    for centre_hz, width_hz in zip(FORMANTS_HZ[vowel], FORMANT_WIDTHS_HZ, strict=True):
+        if centre_hz < 0.4 * rate_hz:
+            radius = math.exp(-math.pi * width_hz / rate_hz)
+            poles = [1, -2 * radius * math.cos(2 * math.pi * centre_hz / rate_hz), radius**2]
+            sections.append([sum(poles), 0, 0, *poles])
+    return sosfilt(np.array(sections), source.astype(np.float64))
+
+
+def _at_level(part: Floats, reference: Floats, level_db: float) -> Floats:
+    gain: float = 10 ** (level_db / 20) * reference.std() / part.std()
+    return part * gain
+
+
+def _true_spans(voice: Voice) -> list[Span]:
+    def span(start_s: float, end_s: float, kind: SpanKind, *frequencies_hz: float) -> Span:
+        steps = math.ceil((end_s - start_s) / TRACK_STEP_S)
+        shape = _vibrato(voice, start_s + (np.arange(steps) + 0.5) * (end_s - start_s) / max(steps, 1))
+        return Span(start_s, end_s, kind, *(hz * shape for hz in frequencies_hz))
+
+    if voice.model is Model.REGULAR:
+        return [span(0, voice.duration_s, SpanKind.REGULAR, voice.f1_hz)]
+    if voice.f2_hz is None:
+        middle = span(voice.onset_s, voice.end_s, SpanKind.SUBHARMONIC, voice.f1_hz, voice.f1_hz / voice.divisor)
+    else:
+        middle = span(voice.onset_s, voice.end_s, SpanKind.DIPLOPHONIC, *sorted((voice.f1_hz, voice.f2_hz)))
+    before = span(0, voice.onset_s, SpanKind.REGULAR, voice.f1_hz)
+    after = span(voice.end_s, voice.duration_s, SpanKind.REGULAR, voice.f1_hz)
+    return [each for each in (before, middle, after) if each.duration_s > 0]

@@ -1,0 +1,142 @@
+"""Reading audio files. Every interface reads through here."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from voxfold_runtime.errors import InputError
+
+MAX_DURATION_S = 30 * 60
+MAX_CHANNELS = 16
+RATE_RANGE_HZ = (8_000, 384_000)
+# Playlists and scripts are left out, so that a file cannot name another file or an address to open.
+FORMATS = "wav,w64,aiff,au,caf,flac,nsp,nistsphere,wv,mp3,aac,amr,ogg,mov,matroska,asf,avi"
+FORMATS_WITH_EXACT_LENGTH = {"flac", "aiff", "nsp", "mov", "matroska"}
+LENGTH_TOLERANCE_S = 0.15
+"""Encoders pad or trim up to a few frames."""
+PLACEHOLDER_BYTES = 0x7FFF_0000
+"""Recorders that never finish a WAV header leave its length at zero or above this."""
+HEADER_TOLERANCE_BYTES = 64
+CUT_OFF = "The file is cut off: it holds less sound than its header promises. Copy or export it again."
+
+
+@dataclass(frozen=True, eq=False)
+class Audio:
+    samples: NDArray[np.float32]
+    """Shape (samples, channels read), full scale 1."""
+    rate_hz: int
+    file_rate_hz: int
+    codec: str
+    lossy: bool
+
+
+def count_channels(file: BinaryIO) -> int:
+    with _open(file) as container:
+        return container.streams.audio[0].channels
+
+
+def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) -> Audio:
+    """Decode one channel (counted from 1) or all of them, at the file's own rate or else at `max_rate_hz`."""
+    _refuse_cut_off_wav(file)
+    with _open(file) as container:
+        stream = container.streams.audio[0]
+        if channel is not None and not 1 <= channel <= stream.channels:
+            raise InputError(f"There is no channel {channel}: the file has {stream.channels}, counted from 1.")
+        rate_hz = min(stream.rate, max_rate_hz)
+        columns = stream.channels if channel is None else 1
+        # A bytearray grows in place; joining a list of blocks would need twice the memory.
+        decoded = bytearray()
+        try:
+            for block in _blocks(container, rate_hz):
+                if not np.isfinite(block).all():
+                    raise InputError("The file is damaged: some of its samples are not numbers. Export it again.")
+                decoded += (block if channel is None else block[:, channel - 1]).tobytes()
+                if len(decoded) > 4 * columns * rate_hz * MAX_DURATION_S:
+                    raise InputError(f"The recording is longer than {MAX_DURATION_S // 60} minutes. Split it.")
+        except (av.FFmpegError, ValueError) as error:
+            raise InputError("The file is damaged or cut off part of the way in. Copy or export it again.") from error
+        samples = np.frombuffer(decoded, np.float32).reshape(-1, columns)
+        if len(samples) / rate_hz < _promised_s(container) - LENGTH_TOLERANCE_S:
+            raise InputError(CUT_OFF)
+        codec = stream.codec_context.codec
+        return Audio(samples, rate_hz, stream.rate, codec.canonical_name, lossy=not codec.lossless)
+
+
+def _open(file: BinaryIO) -> InputContainer:
+    if not file.seek(0, io.SEEK_END):
+        raise InputError("The file is empty.")
+    file.seek(0)
+    try:
+        options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+        container = av.open(_Nameless(file), "r", container_options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise InputError(
+            "This is not an audio file that can be read, or it is cut off. Save it as WAV, FLAC, AIFF, NSP, "
+            "m4a, MP3, Ogg or WebM."
+        ) from error
+    try:
+        _check_limits(container)
+    except InputError:
+        container.close()
+        raise
+    return container
+
+
+class _Nameless:
+    """A file without its name, so that the content alone decides how it is read, from a path or as an upload."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read, self.tell, self._seek = file.read, file.tell, file.seek
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        try:
+            return self._seek(offset, whence)
+        except (OSError, ValueError):  # A damaged header points outside the file; FFmpeg expects to be told so.
+            return -1
+
+
+def _check_limits(container: InputContainer) -> None:
+    if not container.streams.audio or container.streams.audio[0].codec_context is None:
+        raise InputError("The file has no sound track that can be decoded.")
+    stream = container.streams.audio[0]
+    low, high = RATE_RANGE_HZ
+    if not low <= stream.rate <= high:
+        raise InputError(f"The sampling rate is {stream.rate} Hz; it must be {low} to {high} Hz.")
+    if not 1 <= stream.channels <= MAX_CHANNELS:
+        raise InputError(f"The file has {stream.channels} channels; it must have 1 to {MAX_CHANNELS}.")
+
+
+def _blocks(container: InputContainer, rate_hz: int) -> Iterator[NDArray[np.float32]]:
+    """Blocks of shape (samples, channels)."""
+    channels = container.streams.audio[0].channels
+    resampler = av.AudioResampler("flt", rate=rate_hz)
+    for frame in container.decode(audio=0):
+        for block in resampler.resample(frame):
+            yield np.asarray(block.to_ndarray(), np.float32).reshape(-1, channels)
+    for block in resampler.resample(None):
+        yield np.asarray(block.to_ndarray(), np.float32).reshape(-1, channels)
+
+
+def _promised_s(container: InputContainer) -> float:
+    stream = container.streams.audio[0]
+    if FORMATS_WITH_EXACT_LENGTH.isdisjoint(container.format.name.split(",")):
+        return 0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+
+
+def _refuse_cut_off_wav(file: BinaryIO) -> None:
+    """FFmpeg reads a WAV file that was cut off as a shorter one, and the part that is lost may hold the finding."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    header = file.read(28)
+    promised = int.from_bytes({b"RIFF": header[4:8], b"RF64": header[20:28]}.get(header[:4], b""), "little")
+    if size + HEADER_TOLERANCE_BYTES < promised < PLACEHOLDER_BYTES:
+        raise InputError(CUT_OFF)
