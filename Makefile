@@ -3,5 +3,6 @@ PROTOS := $(wildcard protos/voxfold_api/v1/*.proto)
 
 .PHONY: stubs
 stubs:
-	$(BIN)/python -m grpc_tools.protoc -I protos --plugin=protoc-gen-mypy=$(BIN)/protoc-gen-mypy \
-		--python_out=protos --mypy_out=quiet:protos $(PROTOS)
+	$(BIN)/python -m grpc_tools.protoc -I protos \
+		--python_out=protos --pyi_out=protos $(PROTOS)
+	$(BIN)/python -m grpc_tools.protoc -I protos --grpc_python_out=protos $(shell grep -l "^service " $(PROTOS))

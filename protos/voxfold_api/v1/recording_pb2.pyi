@@ -1,0 +1,138 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from voxfold_api.v1 import audio_pb2 as _audio_pb2
+from voxfold_api.v1 import classification_pb2 as _classification_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class RecordingState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RECORDING_STATE_UNSPECIFIED: _ClassVar[RecordingState]
+    RECORDING_STATE_PENDING: _ClassVar[RecordingState]
+    RECORDING_STATE_COMPLETED: _ClassVar[RecordingState]
+    RECORDING_STATE_FAILED: _ClassVar[RecordingState]
+
+class StepState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    STEP_STATE_UNSPECIFIED: _ClassVar[StepState]
+    STEP_STATE_WAITING: _ClassVar[StepState]
+    STEP_STATE_SENT: _ClassVar[StepState]
+    STEP_STATE_COMPLETED: _ClassVar[StepState]
+    STEP_STATE_FAILED: _ClassVar[StepState]
+    STEP_STATE_SKIPPED: _ClassVar[StepState]
+RECORDING_STATE_UNSPECIFIED: RecordingState
+RECORDING_STATE_PENDING: RecordingState
+RECORDING_STATE_COMPLETED: RecordingState
+RECORDING_STATE_FAILED: RecordingState
+STEP_STATE_UNSPECIFIED: StepState
+STEP_STATE_WAITING: StepState
+STEP_STATE_SENT: StepState
+STEP_STATE_COMPLETED: StepState
+STEP_STATE_FAILED: StepState
+STEP_STATE_SKIPPED: StepState
+
+class Recording(_message.Message):
+    __slots__ = ("id", "file", "state", "error", "verdict", "reasons", "audio", "versions", "settings", "parts", "steps", "analysis", "created_at", "finished_at", "site", "patient")
+    class VersionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    ANALYSIS_FIELD_NUMBER: _ClassVar[int]
+    CREATED_AT_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_AT_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    file: str
+    state: RecordingState
+    error: str
+    verdict: _classification_pb2.Verdict
+    reasons: _containers.RepeatedScalarFieldContainer[str]
+    audio: _audio_pb2.AudioAnalysis
+    versions: _containers.ScalarMap[str, str]
+    settings: AnalysisSettings
+    parts: _containers.RepeatedCompositeFieldContainer[Part]
+    steps: _containers.RepeatedCompositeFieldContainer[Step]
+    analysis: int
+    created_at: _timestamp_pb2.Timestamp
+    finished_at: _timestamp_pb2.Timestamp
+    site: str
+    patient: Patient
+    def __init__(self, id: _Optional[str] = ..., file: _Optional[str] = ..., state: _Optional[_Union[RecordingState, str]] = ..., error: _Optional[str] = ..., verdict: _Optional[_Union[_classification_pb2.Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., versions: _Optional[_Mapping[str, str]] = ..., settings: _Optional[_Union[AnalysisSettings, _Mapping]] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., analysis: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., finished_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., site: _Optional[str] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ...) -> None: ...
+
+class AnalysisSettings(_message.Message):
+    __slots__ = ("audio",)
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
+    audio: _audio_pb2.AudioOptions
+    def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioOptions, _Mapping]] = ...) -> None: ...
+
+class Part(_message.Message):
+    __slots__ = ("name", "file", "sha256")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    SHA256_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    file: str
+    sha256: str
+    def __init__(self, name: _Optional[str] = ..., file: _Optional[str] = ..., sha256: _Optional[str] = ...) -> None: ...
+
+class Patient(_message.Message):
+    __slots__ = ("identifier", "issuer")
+    IDENTIFIER_FIELD_NUMBER: _ClassVar[int]
+    ISSUER_FIELD_NUMBER: _ClassVar[int]
+    identifier: str
+    issuer: str
+    def __init__(self, identifier: _Optional[str] = ..., issuer: _Optional[str] = ...) -> None: ...
+
+class Step(_message.Message):
+    __slots__ = ("name", "state", "attempts", "reason", "duration_s")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ATTEMPTS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    DURATION_S_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    state: StepState
+    attempts: int
+    reason: str
+    duration_s: float
+    def __init__(self, name: _Optional[str] = ..., state: _Optional[_Union[StepState, str]] = ..., attempts: _Optional[int] = ..., reason: _Optional[str] = ..., duration_s: _Optional[float] = ...) -> None: ...
+
+class RecordingEvent(_message.Message):
+    __slots__ = ("id", "kind", "site", "recording_id", "analysis", "verdict", "time")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_ID_FIELD_NUMBER: _ClassVar[int]
+    ANALYSIS_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    kind: str
+    site: str
+    recording_id: str
+    analysis: int
+    verdict: _classification_pb2.Verdict
+    time: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., site: _Optional[str] = ..., recording_id: _Optional[str] = ..., analysis: _Optional[int] = ..., verdict: _Optional[_Union[_classification_pb2.Verdict, str]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
