@@ -1,0 +1,173 @@
+"""Every measure of a recording, each taken only from the phonation for which it is valid."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import pairwise
+
+import numpy as np
+
+from voxfold_audio.measures import gne, hoarseness, perturbation
+from voxfold_audio.measures.cepstrum import peak_prominences_db
+from voxfold_audio.measures.correlation import oversampled
+from voxfold_audio.measures.harmonicity import frame_times, harmonicity
+from voxfold_audio.measures.speech_band import speech_band
+from voxfold_audio.measures.subharmonics import ambiguous_blocks
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span, SpanKind
+
+# What each measure needs of a recording, from the shifts that `python -m benchmarks.praat_agreement` prints.
+NEEDED_BANDWIDTH_HZ = {"cpps_db": 4800, "gne": 4800, "noise": 4800}
+SPOILT_BY_CLIPPING = ("shimmer_db", "hnr_db", "cpps_db", "gne", "irregularity", "noise", "dsh_percent")
+
+# A mean over fewer frames than this (100 ms of them) describes a moment, not a voice.
+FEWEST_FRAMES = 5
+# The window of CPPS and one smoothed frame.
+SHORTEST_STRETCH_S = 0.11
+# Longer phonation is measured in pieces, which bounds the memory.
+LONGEST_PIECE_S = 10.0
+# Spans closer than this touch.
+TOUCHING_S = 0.001
+
+CYCLE_BASED = ("f0_hz", "jitter_percent", "shimmer_db", "hnr_db", "irregularity")
+
+
+@dataclass(frozen=True)
+class Measures:
+    """A value is None where it cannot be measured, and `absent` then holds the reason under the field's name."""
+
+    f0_hz: float | None = None
+    jitter_percent: float | None = None
+    shimmer_db: float | None = None
+    hnr_db: float | None = None
+    cpps_db: float | None = None
+    gne: float | None = None
+    """With bands 1000 Hz wide."""
+    irregularity: float | None = None
+    noise: float | None = None
+    """From GNE with bands 3000 Hz wide."""
+    dsh_percent: float | None = None
+    regular_share: float | None = None
+    subharmonic_share: float | None = None
+    diplophonic_share: float | None = None
+    irregular_share: float | None = None
+    absent: dict[str, str] = field(default_factory=dict)
+
+
+MEASURE_NAMES = tuple(entry.name for entry in fields(Measures) if entry.name != "absent")
+
+
+def measure_voice(
+    samples: Floats, rate_hz: int, spans: Sequence[Span], *, bandwidth_hz: float, clipped: bool = False
+) -> Measures:
+    """Measure the phonation that `spans` mark in a mono waveform without DC offset.
+
+    `bandwidth_hz` is the highest frequency that the recording really holds, whatever its sampling rate.
+    """
+    spans = sorted((span for span in spans if span.duration_s > 0), key=lambda span: span.start_s)
+    if not spans:
+        return Measures(absent=dict.fromkeys(MEASURE_NAMES, "No phonation was found in the recording."))
+    regular = [span for span in spans if span.kind is SpanKind.REGULAR]
+    values = _shares(spans) | _cycle_measures(samples, rate_hz, regular) | _band_measures(samples, rate_hz, spans)
+
+    absent = {name: _too_little(name) for name in MEASURE_NAMES if values.get(name) is None}
+    absent |= _lost(min(bandwidth_hz, rate_hz / 2), clipped)
+    if not regular:
+        absent |= dict.fromkeys(
+            CYCLE_BASED, "The voice has no regular phonation, and this measure is valid only where one cycle repeats."
+        )
+    return Measures(**{name: value for name, value in values.items() if name not in absent}, absent=absent)
+
+
+def _too_little(name: str) -> str:
+    phonation = "regular phonation" if name in CYCLE_BASED else "unbroken phonation"
+    return f"There is too little {phonation} for this measure; record a vowel held for a second or more."
+
+
+def _lost(bandwidth_hz: float, clipped: bool) -> dict[str, str]:
+    """The reason for each measure that needs something which the recording has lost."""
+    reasons = {
+        name: f"The recording holds sound only up to {bandwidth_hz:.0f} Hz, and this measure needs {needed_hz} Hz."
+        for name, needed_hz in NEEDED_BANDWIDTH_HZ.items()
+        if bandwidth_hz < needed_hz
+    }
+    if clipped:
+        reasons |= dict.fromkeys(
+            SPOILT_BY_CLIPPING, "The recording is clipped, which changes this measure; record again at a lower level."
+        )
+    return reasons
+
+
+def _shares(spans: Sequence[Span]) -> dict[str, float | None]:
+    total_s = sum(span.duration_s for span in spans)
+    return {f"{kind}_share": sum(span.duration_s for span in spans if span.kind is kind) / total_s for kind in SpanKind}
+
+
+def _cycle_measures(samples: Floats, rate_hz: int, regular: Sequence[Span]) -> dict[str, float | None]:
+    f0_hz, hnr_db, stretches = [], [], []
+    for span in regular:
+        for start_s, end_s in _pieces(span.start_s, span.end_s):
+            piece, piece_rate_hz = oversampled(_cut(samples, rate_hz, start_s, end_s), rate_hz)
+            times_s = frame_times(len(piece) / piece_rate_hz)
+            if not len(times_s) or not len(span.f1_track_hz):
+                continue
+            guess_hz = np.interp(start_s + times_s, span.times_s, span.f1_track_hz)
+            frames = harmonicity(piece, piece_rate_hz, times_s, guess_hz)
+            f0_hz.append(frames.f0_hz)
+            hnr_db.append(frames.hnr_db)
+            stretches.append(perturbation.find_cycles(piece, piece_rate_hz, guess_hz))
+    cycles = perturbation.join(stretches)
+    return {
+        "f0_hz": _mean(f0_hz),
+        "hnr_db": _mean(hnr_db),
+        "jitter_percent": perturbation.jitter_percent(cycles),
+        "shimmer_db": perturbation.shimmer_db(cycles),
+        "irregularity": hoarseness.irregularity(cycles),
+    }
+
+
+def _band_measures(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> dict[str, float | None]:
+    prominences_db, ambiguous_percent = [], []
+    covariances: dict[gne.Bands, Floats] = {}
+    measured_s = 0.0
+    for stretch in _stretches(spans):
+        for start_s, end_s in _pieces(*stretch):
+            piece = _cut(samples, rate_hz, start_s, end_s)
+            if len(piece) < SHORTEST_STRETCH_S * rate_hz or not piece.any():
+                continue
+            band = speech_band(piece, rate_hz)
+            measured_s += len(piece) / rate_hz
+            prominences_db.append(peak_prominences_db(band))
+            ambiguous_percent.append(100.0 * ambiguous_blocks(band))
+            residual = gne.excitation(band)
+            for bands in (gne.PRAAT_BANDS, gne.HOARSENESS_BANDS):
+                covariances[bands] = covariances.get(bands, 0.0) + gne.envelope_covariances(residual, bands)
+    values = {"cpps_db": _mean(prominences_db), "dsh_percent": _mean(ambiguous_percent)}
+    if measured_s >= hoarseness.SHORTEST_S:
+        narrow, wide = (gne.gne(covariances[bands], bands) for bands in (gne.PRAAT_BANDS, gne.HOARSENESS_BANDS))
+        values |= {"gne": narrow, "noise": None if wide is None else hoarseness.noise_feature(wide)}
+    return values
+
+
+def _stretches(spans: Sequence[Span]) -> list[tuple[float, float]]:
+    """Start and end of each run of touching spans."""
+    runs: list[tuple[float, float]] = []
+    for span in spans:
+        if runs and span.start_s - runs[-1][1] < TOUCHING_S:
+            runs[-1] = (runs[-1][0], span.end_s)
+        else:
+            runs.append((span.start_s, span.end_s))
+    return runs
+
+
+def _pieces(start_s: float, end_s: float) -> Iterator[tuple[float, float]]:
+    return pairwise(np.linspace(start_s, end_s, math.ceil((end_s - start_s) / LONGEST_PIECE_S) + 1).tolist())
+
+
+def _cut(samples: Floats, rate_hz: int, start_s: float, end_s: float) -> Floats:
+    return samples[max(round(start_s * rate_hz), 0) : round(end_s * rate_hz)]
+
+
+def _mean(parts: Sequence[Floats]) -> float | None:
+    frames = np.concatenate([np.empty(0), *parts])
+    return float(frames.mean()) if len(frames) >= FEWEST_FRAMES else None
