@@ -1,0 +1,1 @@
+"""Models of a waveform as a sum of oscillators, after chapter 4 of Aichinger, "Diplophonic Voice" (2014)."""
