@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
+from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.measures.speech_band import RATE_HZ, gaussian_window
-from voxfold_phonation.arrays import Floats, kernel
 
 # Linear prediction as in the paper: order 13, every 10 ms, over an effective 30 ms. In samples at RATE_HZ.
 ORDER = 13
@@ -39,7 +39,7 @@ class Bands:
 
 
 PRAAT_BANDS = Bands(width_hz=1000, step_hz=80)
-HOARSENESS_BANDS = Bands(width_hz=3000, step_hz=100)
+HOARSENESS_BANDS = Bands(width_hz=3000, step_hz=250)
 
 
 def excitation(band: Floats) -> Floats:
