@@ -1,0 +1,1 @@
+"""The span detector, which decides the verdict."""

@@ -1,0 +1,137 @@
+"""Finding phonation and dividing it into spans."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.ndimage import binary_propagation, minimum_filter1d
+
+from voxfold_audio.spans.candidates import F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
+from voxfold_audio.spans.path import best_path
+from voxfold_audio.spans.reading import read_pair, read_series
+from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
+from voxfold_audio.spans.subharmonics import divisors
+from voxfold_phonation.arrays import Bools, Floats, Ints
+from voxfold_phonation.resampling import resample
+from voxfold_phonation.spans import Span, SpanKind
+
+VERSION = "1"
+BLOCK_FRAMES = 100
+QUIET_DB = 22.0
+"""What is this far below the loudest lasting phonation is background."""
+IRREGULAR_QUIET_DB = 12.0
+"""The same for sound without a series, which is more easily confused with breath and room noise."""
+SILENT_DB = -90.0
+SHORTEST_PAIR = 8
+"""In frames. The window lengthens a second oscillator of 125 ms (Aichinger 2014, section 2.3) to at least this."""
+SHORTEST_SERIES = 4
+SHORTEST_SPAN = 6
+"""A shorter change of kind is within the blur of the window."""
+JUMP = 0.15
+"""A greater step in log frequency between two frames starts a new run."""
+
+_KINDS = (None, SpanKind.REGULAR, SpanKind.SUBHARMONIC, SpanKind.DIPLOPHONIC, SpanKind.IRREGULAR)
+_SILENT, _REGULAR, _SUBHARMONIC, _DIPLOPHONIC, _IRREGULAR = range(5)
+
+
+def find_spans(samples: Floats, rate_hz: int) -> list[Span]:
+    """The spans of phonation in a mono waveform, in order of time, with frequency tracks at steps of 20 ms."""
+    frames = Frames(resample(samples, rate_hz, RATE_HZ, lobes=6))
+    if frames.count < SHORTEST_SPAN:
+        return []
+    blocks = (slice(start, start + BLOCK_FRAMES) for start in range(0, frames.count, BLOCK_FRAMES))
+    found = np.concatenate([candidates(frames.spectra(block)) for block in blocks])
+    levels_db = frames.levels_db()
+    pitched = found[:, :, SCORE].argmax(axis=1) > 0
+    loudest_db = minimum_filter1d(np.where(pitched, levels_db, -np.inf), SHORTEST_SPAN, mode="constant", cval=-np.inf).max()
+    if loudest_db < SILENT_DB:
+        return []
+    found[levels_db < loudest_db - QUIET_DB, 1:, SCORE] = IMPOSSIBLE
+    kinds, tracks_hz = _read_runs(frames, _path_without_brief_pairs(found))
+    _add_loud_neighbours(kinds, levels_db >= loudest_db - IRREGULAR_QUIET_DB)
+    _tidy(kinds, tracks_hz)
+    duration_s = len(samples) / rate_hz
+    return [
+        Span(start * STEP_S, min(end * STEP_S, duration_s), kind, *(each for each in tracks_hz[start:end].T if each[0]))
+        for start, end in _runs(kinds, tracks_hz)
+        if (kind := _KINDS[kinds[start]])
+    ]
+
+
+def _runs(kinds: Ints, tracks_hz: Floats) -> list[tuple[int, int]]:
+    """The start and end of each stretch of frames of one kind and with no jump in frequency."""
+    jumps = np.abs(np.diff(np.log(np.maximum(tracks_hz, 1)), axis=0)).max(axis=1) > JUMP
+    return list(pairwise([0, *(np.flatnonzero(jumps | (kinds[1:] != kinds[:-1])) + 1).tolist(), len(kinds)]))
+
+
+def _path_runs(path: Floats) -> list[tuple[int, int]]:
+    return _runs(np.zeros(len(path), np.intp), path[:, [F1, F2]])
+
+
+def _path_without_brief_pairs(found: Floats) -> Floats:
+    """A pitch break puts two series into the few windows that straddle it; those frames get their best single one."""
+    path = best_path(found)
+    for _ in range(3):
+        brief = [(start, end) for start, end in _path_runs(path) if path[start, F2] and end - start < SHORTEST_PAIR]
+        if not brief:
+            break
+        for start, end in brief:
+            found[start:end, :, SCORE][found[start:end, :, F2] > 0] = IMPOSSIBLE
+        path = best_path(found)
+    return path
+
+
+def _read_runs(frames: Frames, path: Floats) -> tuple[Ints, Floats]:
+    """Each frame's kind and two frequencies."""
+    kinds, tracks_hz = np.full(len(path), _SILENT), np.zeros((len(path), 2))
+    runs = _path_runs(path)
+    lasting = np.zeros(len(path))
+    for start, end in runs:
+        lasting[start:end] = path[start:end, F1] if end - start >= SHORTEST_SPAN else 0
+    for start, end in runs:
+        run = path[start:end]
+        if not run[0, F1] or end - start < (SHORTEST_PAIR if run[0, F2] else SHORTEST_SERIES):
+            continue
+        sides = lasting[max(start - SHORTEST_SPAN, 0) : start][::-1], lasting[end : end + SHORTEST_SPAN]
+        neighbours_hz = [float(side[side > 0][0]) for side in sides if side.any()]
+        if run[0, F2]:
+            reading = read_pair(frames, start, run[:, F1], run[:, F2], neighbours_hz)
+        else:
+            reading = read_series(frames, start, run[:, F1], neighbours_hz)
+        kinds[start:end] = _KINDS.index(reading.kind)
+        tracks_hz[start:end, 0], tracks_hz[start:end, 1] = reading.f1_hz, reading.f2_hz
+        if reading.kind is SpanKind.REGULAR:
+            divisor = divisors(run[:, HALVES], run[:, THIRDS])
+            kinds[start:end][divisor > 1] = _SUBHARMONIC
+            tracks_hz[start:end, 1] = np.where(divisor > 1, reading.f1_hz / divisor, 0)
+    return kinds, tracks_hz
+
+
+def _add_loud_neighbours(kinds: Ints, loud: Bools) -> None:
+    """Loud sound with no series is irregular phonation where it joins other phonation; alone, it is noise."""
+    kinds[binary_propagation(kinds != _SILENT, mask=loud) & (kinds == _SILENT)] = _IRREGULAR
+
+
+def _tidy(kinds: Ints, tracks_hz: Floats) -> None:
+    """Let brief runs take the kind of the run that they continue."""
+    for brief_kind in (_SUBHARMONIC, _REGULAR, _IRREGULAR):
+        for start, end in _runs(kinds, tracks_hz):
+            if kinds[start] == brief_kind and end - start < SHORTEST_SPAN:
+                _absorb(kinds, tracks_hz, start, end)
+
+
+def _absorb(kinds: Ints, tracks_hz: Floats, start: int, end: int) -> None:
+    kind, f1_hz = kinds[start], tracks_hz[start:end, 0]
+    sides = [side for side in (start - 1, end) if 0 <= side < len(kinds) and kinds[side] != _SILENT]
+    if kind == _SUBHARMONIC:
+        kinds[start:end], tracks_hz[start:end, 1] = _REGULAR, 0
+    elif kind == _REGULAR and sides and all(kinds[side] == _SUBHARMONIC for side in sides):
+        ratios = tracks_hz[sides, 1] / tracks_hz[sides, 0]
+        if np.abs(np.log(tracks_hz[sides, 0] / np.median(f1_hz))).max() < JUMP:
+            kinds[start:end], tracks_hz[start:end, 1] = _SUBHARMONIC, f1_hz * ratios[0]
+    elif kind == _IRREGULAR and len(sides) < 2:  # The blurred edge of an onset or an offset.
+        kinds[start:end] = _SILENT
+    elif kind == _IRREGULAR and kinds[sides[0]] == kinds[sides[1]]:
+        before_hz, after_hz = tracks_hz[sides]
+        if end - start < SHORTEST_SERIES and np.allclose(before_hz, after_hz, rtol=JUMP):
+            kinds[start:end] = kinds[sides[0]]
+            tracks_hz[start:end] = np.linspace(before_hz, after_hz, end - start + 2)[1:-1]
