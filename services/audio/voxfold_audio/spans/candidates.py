@@ -13,7 +13,7 @@ SINGLES, PARTNERS = 4, 3
 """How many series a frame keeps, and how many second series are tried with each."""
 APART = 8
 """Candidates are at least this many grid steps (3 %) apart."""
-SLOTS = 1 + SINGLES * (1 + PARTNERS)
+SLOTS = 2 + SINGLES * (1 + PARTNERS)
 F1, F2, SCORE, HALVES, THIRDS = range(5)
 """A candidate's fields. A frequency that it lacks is 0; the last two are a single series' subharmonic contrasts."""
 IMPOSSIBLE = -1000.0
@@ -22,16 +22,23 @@ SECOND_SERIES_COST = 0.6
 SINUSOID_COST = 0.3
 """The weaker oscillator may swing freely, with no upper partials (Aichinger 2014, section 4.2.3)."""
 RATIO_RANGE = (1.09, 2.9)
+HIGHEST_PAIR_HZ = 650.0
+"""Of the lower fundamental. Above it, formants ring as clearly as partials."""
+WIDE_PAIR_COST = 0.5
+"""Beyond the octave, a line is more often a combination tone or an upper partial than a fundamental."""
 OCTAVE_REACH = 0.07
 """Near 2:1 a second series has no partials of its own."""
 COMBINATIONS = ((-1, 1), (1, 1), (2, -1), (-1, 2), (2, 1), (1, 2))
 COMBINATION_WEIGHT = 0.3
 COMPARABLE_DB = 14.0
 """Fundamentals closer in level than this speak for a pair; further apart, against."""
-SIDEBAND_REACH_HZ = 70.0
-STEADY_ENVELOPE_COST = 4.0
+VIBRATO_REACH = 0.18
+"""From trough to crest, the widest vibrato spans this share of its frequency."""
+STEADY_ENVELOPE_COST = 3.0
 UNEXPLAINED = 0.1
 """No pair is sought when the best series leaves no line with more evidence than this."""
+WIDEST_BEAT_HZ = 100.0
+"""A series up to this may be the beat of a locked pair, and so explain all its lines."""
 
 _GRID_HZ = LOWEST_HZ * GRID_RATIO ** np.arange(int(np.log(HIGHEST_HZ / LOWEST_HZ) / np.log(GRID_RATIO)))
 _PARTIAL_BINS = np.concatenate([np.rint(np.arange(hz, TOP_HZ, hz) / BIN_HZ) for hz in _GRID_HZ]).astype(np.uint16)
@@ -52,34 +59,41 @@ def _search(transform: Complexes, level_db: Floats, floor_db: Floats, found: Flo
     evidence, rest = np.zeros(BINS, np.float32), np.zeros(BINS, np.float32)
     peak_hz, fundamental = np.zeros(BINS, np.float32), np.zeros(BINS, np.float32)
     singles, partners = np.zeros((SINGLES, 2)), np.zeros((PARTNERS + 1, 2))
+    last_pair = (0.0, 0.0)
     for frame in range(len(found)):
         level = level_db[frame]
         weigh(level, floor_db[frame], evidence, peak_hz)
         weigh_fundamentals(level, floor_db[frame], fundamental)
-        _best_series(evidence, fundamental, singles)
-        slot, explained = 1, False
+        _best_series(evidence, fundamental, -np.inf, singles)
+        # The last frame's best pair is always tried, so that one unlucky frame does not break a span.
+        pairs = [last_pair] if last_pair[0] and _may_pair(*last_pair) else [last_pair][:0]
+        explained = False
         for rank in range(SINGLES):
-            first_hz = singles[rank, 0]
+            first_hz, single = singles[rank, 0], found[frame, 1 + rank]
             if first_hz == 0:
                 break
-            single = found[frame, slot]
             single[F1], single[SCORE] = _refine(evidence, peak_hz, first_hz, np.inf), singles[rank, 1]
             single[HALVES] = subharmonic_contrast_db(level, single[F1], 2.0)
             single[THIRDS] = subharmonic_contrast_db(level, single[F1], 3.0)
-            slot += 1
-            explained = explained or (_remove(evidence, first_hz, rest) < UNEXPLAINED and rank == 0)
-            if explained:
+            if explained or _remove(evidence, first_hz, rest) < UNEXPLAINED:
+                explained = explained or (rank == 0 and first_hz > WIDEST_BEAT_HZ and fundamental[_bin(first_hz)] > 0)
                 continue
-            _best_series(rest, fundamental, partners)
-            last = slot + PARTNERS
+            _best_series(rest, fundamental, -SINUSOID_COST, partners)
+            room = len(pairs) + PARTNERS
             for second_hz in partners[:, 0]:
                 low, high = min(first_hz, second_hz), max(first_hz, second_hz)
-                if slot < last and RATIO_RANGE[0] < high / low < RATIO_RANGE[1] and abs(high / low - 2) > OCTAVE_REACH:
-                    pair = found[frame, slot]
-                    pair[F1], pair[F2] = _refine(evidence, peak_hz, low, high), _refine(evidence, peak_hz, high, low)
-                    steady = min(max(1 - 1.2 * _beating(transform[frame], low, high), 0), 1)
-                    pair[SCORE] = _pair_score(evidence, fundamental, level, low, high) - STEADY_ENVELOPE_COST * steady
-                    slot += 1
+                if len(pairs) < room and _may_pair(low, high):
+                    pairs.append((low, high))
+
+        last_pair, best_score = (0.0, 0.0), singles[0, 1] - STEADY_ENVELOPE_COST
+        for index, (low, high) in enumerate(pairs):
+            pair = found[frame, 1 + SINGLES + index]
+            refined = _refine(evidence, peak_hz, low, high), _refine(evidence, peak_hz, high, low)
+            steady = min(max(1 - 1.2 * _beating(transform[frame], low, high), 0), 1)
+            score = _pair_score(evidence, fundamental, level, low, high) - STEADY_ENVELOPE_COST * steady
+            pair[F1], pair[F2], pair[SCORE] = *refined, score
+            if score > best_score:
+                last_pair, best_score = refined, score
 
 
 @kernel
@@ -93,14 +107,23 @@ def _is_partial(frequency_hz: float, fundamental_hz: float) -> bool:
 
 
 @kernel
-def _best_series(evidence: Floats, fundamental: Floats, best: Floats) -> None:
-    """Fill the rows of `best` with the frequency and score of the best series, or with 0 when they run out."""
+def _may_pair(low_hz: float, high_hz: float) -> bool:
+    ratio = high_hz / low_hz
+    return low_hz <= HIGHEST_PAIR_HZ and RATIO_RANGE[0] < ratio < RATIO_RANGE[1] and abs(ratio - 2) > OCTAVE_REACH
+
+
+@kernel
+def _best_series(evidence: Floats, fundamental: Floats, least: float, best: Floats) -> None:
+    """Fill the rows of `best` with the frequency and score of the best series, or with 0 when they run out.
+
+    A series' upper partials together score no less than `least`.
+    """
     scores = np.empty(len(_GRID_HZ), np.float32)
     for step in range(len(scores)):
-        total = fundamental[_PARTIAL_BINS[_FIRST_PARTIAL[step]]]
-        for partial in _PARTIAL_BINS[_FIRST_PARTIAL[step] : _FIRST_PARTIAL[step + 1]]:
-            total += evidence[partial]
-        scores[step] = total
+        first, upper = _PARTIAL_BINS[_FIRST_PARTIAL[step]], np.float32(0)
+        for partial in _PARTIAL_BINS[_FIRST_PARTIAL[step] + 1 : _FIRST_PARTIAL[step + 1]]:
+            upper += evidence[partial]
+        scores[step] = fundamental[first] + evidence[first] + max(upper, least)
     peaks = np.empty(len(scores), np.int64)
     count = 0
     for step in range(1, len(scores) - 1):
@@ -146,7 +169,9 @@ def _pair_score(evidence: Floats, fundamental: Floats, level_db: Floats, low_hz:
     """The evidence for two series and their combination tones, with each shared line counted once."""
     low, high = _bin(low_hz), _bin(high_hz)
     stronger_hz, weaker_hz = (low_hz, high_hz) if level_db[low] >= level_db[high] else (high_hz, low_hz)
-    score = fundamental[low] - SECOND_SERIES_COST
+    score = fundamental[low] - SECOND_SERIES_COST - WIDE_PAIR_COST * (high_hz > 2 * low_hz)
+    if _is_partial(high_hz, low_hz / 2):  # They may be the partials of one voice an octave below.
+        score -= 2 * max(evidence[_bin(low_hz / 2)], 0)
     for number in range(1, int(TOP_HZ / stronger_hz) + 1):
         score += evidence[_bin(number * stronger_hz)]
     upper_partials = 0.0
@@ -179,7 +204,7 @@ def _beating(transform: Complexes, low_hz: float, high_hz: float) -> float:
     sidebands of frequency modulation cancel.
     """
     near_hz = max(np.rint(high_hz / low_hz), 1) * low_hz
-    if abs(high_hz - near_hz) > SIDEBAND_REACH_HZ:
+    if abs(high_hz - near_hz) > min(VIBRATO_REACH * near_hz, low_hz / 3):
         return 1.0
     number = np.ceil(1.6 * LINE_REACH_HZ / abs(high_hz - near_hz))  # The first partials that the window parts.
     distance_hz = number * abs(high_hz - near_hz)

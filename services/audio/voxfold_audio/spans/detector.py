@@ -93,16 +93,18 @@ def _read_runs(frames: Frames, path: Floats) -> tuple[Ints, Floats]:
             continue
         sides = lasting[max(start - SHORTEST_SPAN, 0) : start][::-1], lasting[end : end + SHORTEST_SPAN]
         neighbours_hz = [float(side[side > 0][0]) for side in sides if side.any()]
-        if run[0, F2]:
-            reading = read_pair(frames, start, run[:, F1], run[:, F2], neighbours_hz)
+        divisor = divisors(run[:, HALVES], run[:, THIRDS])
+        reading = (
+            read_pair(frames, start, run[:, F1], run[:, F2], neighbours_hz)
+            if run[0, F2]
+            else read_series(frames, start, run[:, F1], int(np.quantile(divisor, 0.3)), neighbours_hz)
+        )
+        if reading:
+            kinds[start:end] = _KINDS.index(reading.kind)
+            tracks_hz[start:end, 0], tracks_hz[start:end, 1] = reading.f1_hz, reading.f2_hz
         else:
-            reading = read_series(frames, start, run[:, F1], neighbours_hz)
-        kinds[start:end] = _KINDS.index(reading.kind)
-        tracks_hz[start:end, 0], tracks_hz[start:end, 1] = reading.f1_hz, reading.f2_hz
-        if reading.kind is SpanKind.REGULAR:
-            divisor = divisors(run[:, HALVES], run[:, THIRDS])
-            kinds[start:end][divisor > 1] = _SUBHARMONIC
-            tracks_hz[start:end, 1] = np.where(divisor > 1, reading.f1_hz / divisor, 0)
+            kinds[start:end] = np.where(divisor > 1, _SUBHARMONIC, _REGULAR)
+            tracks_hz[start:end, 0], tracks_hz[start:end, 1] = run[:, F1], (divisor > 1) * run[:, F1] / divisor
     return kinds, tracks_hz
 
 

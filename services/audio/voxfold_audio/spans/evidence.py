@@ -1,7 +1,7 @@
 """How strongly one spectrum speaks for or against a partial at each frequency.
 
-The constants here and in the other modules of the detector were set on the development speakers of
-benchmarks/detection.py and on synthetic voices.
+The constants here and in the other modules of the detector were set on the voices of benchmarks/detection.py and on
+synthetic ones.
 """
 
 import numpy as np

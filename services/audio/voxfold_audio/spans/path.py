@@ -9,7 +9,7 @@ GLIDE_COST = 12.0
 """For each unit of the natural logarithm of frequency."""
 BREAK_COST = 2.5
 """The most that one oscillator's change of frequency costs."""
-SWITCH_COST = 1.5
+SWITCH_COST = 2.0
 """For an oscillator that starts or stops."""
 
 

@@ -1,0 +1,53 @@
+"""The last test of a pair of series, before a span is called diplophonic."""
+
+import numpy as np
+
+from voxfold_audio.spans.candidates import VIBRATO_REACH
+from voxfold_audio.spans.run import Run
+from voxfold_audio.spans.spectra import LINE_REACH_HZ, TOP_HZ
+from voxfold_phonation.arrays import Floats
+
+PARTIALS = np.arange(1, 17)
+ROUGHEST_TRACK = 0.018
+"""Mean second difference of log frequency. A track that follows noise is rougher."""
+OWN_PARTIALS_DB = (12.5, 9.5)
+"""Each oscillator's two clearest upper partials must stand this far above the floor."""
+WEAKEST_DB = -14.0
+"""Comparable strength, for the partials that an oscillator does not share."""
+LONE_FUNDAMENTAL_DB = (20.0, 31.0)
+"""In a breathy voice only the fundamentals show. They must be close, strong and lasting, and this clear: the first
+figure for a perfectly smooth track, the second for the roughest."""
+LONE_RATIO, LONE_WEAKEST_DB, LONE_S = 1.7, -8.5, 0.24
+VALLEY_DB = 4.0
+"""Between the partials of a close pair. A wide vibrato in a reverberant room fills that space."""
+
+
+def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
+    """Whether both tracks, the lower first, are oscillators beyond doubt."""
+    roughness = np.abs(np.diff(np.log([f1_hz, f2_hz]), 2)).mean(axis=1).max()
+    if roughness > ROUGHEST_TRACK or _is_vibrato(run, f1_hz, f2_hz):
+        return False
+    both_ways = ((f1_hz, f2_hz), (f2_hz, f1_hz))
+    heights_db = np.array([run.own_heights_db(np.outer(own, PARTIALS), other) for own, other in both_ways])
+    partials_db = [run.own_power_db(np.outer(own, PARTIALS), other) for own, other in both_ways]
+    # An oscillator that modulates the other shows its strength in sidebands of the other's partials.
+    sidebands_db = [run.own_power_db(np.outer(other, PARTIALS - 1) + own[:, None], other) for own, other in both_ways]
+    own_partials = min(partials_db) >= WEAKEST_DB and (np.sort(heights_db[:, 1:])[:, :-3:-1] >= OWN_PARTIALS_DB).all()
+    lone_fundamentals = (
+        heights_db[:, 0].min() >= np.interp(roughness, (0, ROUGHEST_TRACK), LONE_FUNDAMENTAL_DB)
+        and np.median(f2_hz / f1_hz) <= LONE_RATIO
+        and np.maximum(partials_db, sidebands_db).min() >= LONE_WEAKEST_DB
+        and run.duration_s >= LONE_S
+    )
+    return bool(own_partials or lone_fundamentals)
+
+
+def _is_vibrato(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
+    """Whether two close series are the turning points of one that swings between them."""
+    low_hz, distance_hz = np.median(f1_hz), np.median(f2_hz - f1_hz)
+    parted = PARTIALS[(PARTIALS * distance_hz > 3 * LINE_REACH_HZ) & (PARTIALS * distance_hz < 0.7 * low_hz)]
+    parted = parted[parted * (low_hz + distance_hz) < TOP_HZ]
+    if distance_hz > VIBRATO_REACH * low_hz or not len(parted):
+        return False
+    lower_db, middle_db, upper_db = (run.levels_db(hz, parted) for hz in (f1_hz, (f1_hz + f2_hz) / 2, f2_hz))
+    return bool(np.median((lower_db + upper_db) / 2 - middle_db) < VALLEY_DB)
