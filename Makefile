@@ -1,8 +1,53 @@
+PYTHON ?= python3
 BIN := .venv/bin
 PROTOS := $(wildcard protos/voxfold_api/v1/*.proto)
+BENCHMARKS ?= $(filter-out __init__,$(basename $(notdir $(wildcard benchmarks/*.py))))
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+export PATH := $(CURDIR)/.tools:$(PATH)
 
-.PHONY: stubs
-stubs:
-	$(BIN)/python -m grpc_tools.protoc -I protos \
-		--python_out=protos --pyi_out=protos $(PROTOS)
-	$(BIN)/python -m grpc_tools.protoc -I protos --grpc_python_out=protos $(shell grep -l "^service " $(PROTOS))
+.PHONY: run test lint stubs bench pins nats-server
+.NOTPARALLEL:
+
+run: .venv/run.stamp nats-server
+	@exec $(BIN)/voxfold demo --data .voxfold --port 0
+
+test: .venv/dev.stamp nats-server
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) --silent stubs STUBS="$$fresh" && \
+		diff -r -x '*.proto' -x '__*' -x py.typed protos "$$fresh" || { echo 'The stubs are stale: run make stubs.'; exit 1; }
+
+STUBS := protos
+stubs: .venv/dev.stamp
+	$(BIN)/python -m grpc_tools.protoc -I protos --python_out=$(STUBS) --pyi_out=$(STUBS) $(PROTOS)
+	$(BIN)/python -m grpc_tools.protoc -I protos --grpc_python_out=$(STUBS) $(shell grep -l '^service ' $(PROTOS))
+
+bench: .venv/dev.stamp nats-server
+	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+
+# Needs uv. It keeps the versions that are pinned already.
+pins:
+	$(PIN) pyproject.toml --group build --group dev --output-file requirements/dev.txt
+	$(PIN) pyproject.toml --group build --constraints requirements/dev.txt --output-file requirements/run.txt
+
+nats-server:
+	@tools/get-nats-server "$(CURDIR)/.tools"
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("voxfold needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv --without-pip .venv
+
+.venv/%.stamp: requirements/%.txt pyproject.toml | $(BIN)/python
+	@echo 'Installing the pinned dependencies into .venv'
+	@$(BIN)/python -m ensurepip >/dev/null
+	@$(PIP) install --require-hashes --requirement $<
+	@$(PIP) install --no-build-isolation --no-index --editable .
+	@touch $@

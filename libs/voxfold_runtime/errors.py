@@ -1,4 +1,6 @@
-"""The one error that is the input's fault."""
+"""The errors whose messages are written for users."""
+
+from enum import Enum
 
 
 class InputError(Exception):
@@ -6,3 +8,30 @@ class InputError(Exception):
 
     The message is shown to the user, so it names the cause and what to do, and never a path or a file name.
     """
+
+
+class SetupError(Exception):
+    """A command cannot go on until its user mends something. The message says what."""
+
+
+class Code(Enum):
+    """Why a call is refused: the name is gRPC's status, and the value is HTTP's."""
+
+    INVALID_ARGUMENT = 400
+    UNAUTHENTICATED = 401
+    PERMISSION_DENIED = 403
+    NOT_FOUND = 404
+    DEADLINE_EXCEEDED = 408
+    ABORTED = 409
+    OUT_OF_RANGE = 413
+    RESOURCE_EXHAUSTED = 429
+    INTERNAL = 500
+    UNAVAILABLE = 503
+
+
+class RefusalError(Exception):
+    """An API call is refused. The message goes to the caller."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code = code

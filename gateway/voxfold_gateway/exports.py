@@ -1,0 +1,14 @@
+"""The files that can be made from a result. Like the graph, they need no web framework and no database."""
+
+from collections.abc import Callable, Sequence
+
+from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_runtime.message_json import to_json
+
+RECORDING_EXPORTS: dict[str, Callable[[Recording], bytes | None]] = {
+    "result.json": lambda recording: f"{to_json(recording, indent=2)}\n".encode(),
+}
+"""By file name. An export gives None for a recording that it does not apply to, such as a failed one."""
+
+BATCH_EXPORTS: dict[str, Callable[[Sequence[Recording]], bytes]] = {}
+"""By file name: the exports that describe a whole batch."""

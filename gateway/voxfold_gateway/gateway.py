@@ -1,0 +1,116 @@
+"""What the gateway does for a caller. The HTTP and gRPC APIs only translate to and from these methods."""
+
+import asyncio
+import logging
+import uuid
+from collections import defaultdict
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+from aiolimiter import AsyncLimiter
+from prometheus_client import Counter
+from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadRecordingResponse
+from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
+from voxfold_runtime.bus import Bus
+from voxfold_runtime.errors import Code, RefusalError
+from voxfold_runtime.settings import Settings
+
+from voxfold_gateway import graph, outbox, records
+from voxfold_gateway.database import Database
+from voxfold_gateway.dispatcher import Dispatcher
+from voxfold_gateway.intake import Pieces, Upload
+from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.tokens import find_caller
+
+DEFAULT_PAGE_SIZE = 50
+MAX_PAGE_SIZE = 500
+REREAD_S = 1
+"""A watcher hears at once of this process's changes, and this often of another gateway's."""
+
+STARTED = Counter("voxfold_analyses_started", "Uploads and re-analyses that were accepted")
+
+log = logging.getLogger(__name__)
+
+
+class Gateway:
+    def __init__(self, settings: Settings, database: Database, bus: Bus, dispatcher: Dispatcher) -> None:
+        self.settings = settings
+        self._database = database
+        self._bus = bus
+        self._dispatcher = dispatcher
+        self._rates: defaultdict[str, AsyncLimiter] = defaultdict(lambda: AsyncLimiter(settings.requests_per_s, 1))
+
+    async def waiting_for(self) -> list[str]:
+        """What keeps the suite from being ready."""
+        if not self._bus.is_connected:
+            return ["broker"]
+        return [service for service in graph.SERVICES if not await self._bus.has_ready_worker(service)]
+
+    async def authenticate(self, token: str) -> Caller:
+        caller = await self._database.run(find_caller, token) if token else None
+        if caller is None:
+            message = "Send a valid token as 'Authorization: Bearer TOKEN'. `voxfold token create` makes one."
+            raise RefusalError(Code.UNAUTHENTICATED, message)
+        rate = self._rates[caller.token_id]
+        if not rate.has_capacity():
+            message = f"This token made more than {self.settings.requests_per_s} requests in a second. Slow down."
+            raise RefusalError(Code.RESOURCE_EXHAUSTED, message)
+        await rate.acquire()
+        return caller
+
+    async def upload(self, caller: Caller, pieces: Pieces) -> UploadRecordingResponse:
+        """Returns once both the files and the row are durable."""
+        await self._refuse_if_backlogged(caller)
+        recording_id = uuid.uuid4().hex
+        upload = Upload(recording_id, self.settings)
+        header = await upload.receive(pieces)
+        # After any other error or a cancellation the row may exist, so the files must stay.
+        try:
+            change = await self._database.run(records.add, caller, recording_id, header)
+        except RefusalError:
+            upload.discard()
+            raise
+        if created := change.recording.id == recording_id:
+            self._started(change)
+        else:
+            upload.discard()
+        return UploadRecordingResponse(recording=change.recording, created=created)
+
+    async def get(self, caller: Caller, recording_id: str, analysis: int = 0) -> Recording:
+        return await self._database.run(records.get, caller, recording_id, analysis)
+
+    async def page(self, caller: Caller, size: int, token: str) -> ListRecordingsResponse:
+        return await self._database.run(records.page, caller, min(size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE), token)
+
+    async def watch(self, caller: Caller, recording_id: str) -> AsyncGenerator[Recording]:
+        """The recording now and after each change, until it is finished."""
+        previous = None
+        with self._dispatcher.watching(recording_id) as changed:
+            while True:
+                changed.clear()
+                recording = await self.get(caller, recording_id)
+                if recording != previous:
+                    yield (previous := recording)
+                if graph.is_finished(recording):
+                    return
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(REREAD_S):
+                        await changed.wait()
+
+    async def reanalyse(self, caller: Caller, recording_id: str, settings: AnalysisSettings | None) -> Recording:
+        if caller.role is Role.DEVICE:
+            raise RefusalError(Code.PERMISSION_DENIED, "Re-analysing needs a clinician's or an admin's token.")
+        await self._refuse_if_backlogged(caller)
+        change = await self._database.run(records.reanalyse, caller, recording_id, settings)
+        self._started(change)
+        return change.recording
+
+    async def _refuse_if_backlogged(self, caller: Caller) -> None:
+        if await self._database.run(outbox.count_pending, caller.site) >= self.settings.max_pending:
+            message = f"This site has {self.settings.max_pending} recordings waiting. Try again when some are done."
+            raise RefusalError(Code.RESOURCE_EXHAUSTED, message)
+
+    def _started(self, change: records.Change) -> None:
+        self._dispatcher.announce(change)
+        STARTED.inc()
+        log.info("Analysis started", extra={"recording_id": change.recording.id, "site": change.recording.site})

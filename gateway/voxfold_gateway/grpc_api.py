@@ -1,0 +1,57 @@
+"""GatewayService's handlers."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+from voxfold_api.v1 import gateway_pb2 as api
+from voxfold_runtime.grpc_server import RpcHandler
+
+from voxfold_gateway.gateway import Gateway
+from voxfold_gateway.intake import Pieces, invalid
+from voxfold_gateway.roles import Caller
+
+DESCRIPTOR = api.DESCRIPTOR.services_by_name["GatewayService"]
+
+
+def grpc_handlers(gateway: Gateway) -> dict[str, RpcHandler]:
+    async def upload(
+        caller: Caller, requests: AsyncIterator[api.UploadRecordingRequest]
+    ) -> api.UploadRecordingResponse:
+        return await gateway.upload(caller, _pieces(requests))
+
+    async def get(caller: Caller, request: api.GetRecordingRequest) -> api.GetRecordingResponse:
+        return api.GetRecordingResponse(recording=await gateway.get(caller, request.id, request.analysis))
+
+    async def page(caller: Caller, request: api.ListRecordingsRequest) -> api.ListRecordingsResponse:
+        return await gateway.page(caller, request.page_size, request.page_token)
+
+    async def watch(caller: Caller, request: api.WatchRecordingRequest) -> AsyncIterator[api.WatchRecordingResponse]:
+        async with aclosing(gateway.watch(caller, request.id)) as recordings:
+            async for recording in recordings:
+                yield api.WatchRecordingResponse(recording=recording)
+
+    async def reanalyse(caller: Caller, request: api.ReanalyseRecordingRequest) -> api.ReanalyseRecordingResponse:
+        settings = request.settings if request.HasField("settings") else None
+        return api.ReanalyseRecordingResponse(recording=await gateway.reanalyse(caller, request.id, settings))
+
+    return {
+        "UploadRecording": upload,
+        "GetRecording": get,
+        "ListRecordings": page,
+        "WatchRecording": watch,
+        "ReanalyseRecording": reanalyse,
+    }
+
+
+async def _pieces(requests: AsyncIterator[api.UploadRecordingRequest]) -> Pieces:
+    first = await anext(requests, None)
+    if first is None or not first.HasField("header"):
+        raise invalid("An upload starts with its header.")
+    # A stream that its client abandons can look complete, so only a checksum shows that nothing is missing.
+    if not all(part.sha256 for part in first.header.parts):
+        raise invalid("Each part in the header needs its SHA-256 checksum.")
+    yield first.header
+    async for request in requests:
+        if not request.HasField("chunk"):
+            raise invalid("Only chunks may follow the header.")
+        yield request.chunk

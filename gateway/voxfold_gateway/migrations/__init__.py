@@ -1,0 +1,1 @@
+"""Alembic's scripts. `Database` applies them whenever it opens."""

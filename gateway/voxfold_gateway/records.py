@@ -1,0 +1,177 @@
+"""Recordings in the database. Each function is one transaction's work, and each read is confined to its caller."""
+
+import hashlib
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from google.protobuf.field_mask_pb2 import FieldMask
+from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
+from voxfold_api.v1 import recording_pb2 as api
+from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadHeader
+from voxfold_api.v1.job_pb2 import Job, JobId, JobResult
+from voxfold_runtime.errors import Code, RefusalError
+
+from voxfold_gateway import graph, outbox
+from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.tables import analyses, patients, recordings
+
+SUMMARY = FieldMask(
+    paths=[
+        "id",
+        "file",
+        "state",
+        "error",
+        "verdict",
+        "reasons",
+        "analysis",
+        "created_at",
+        "finished_at",
+        "site",
+        "patient",
+    ]
+)
+
+_ALL_ANALYSES = select(
+    recordings.c.position, recordings.c.fingerprint, analyses.c.result, patients.c.identifier, patients.c.issuer
+).select_from(recordings.join(analyses).outerjoin(patients))
+_IS_LATEST = analyses.c.number == recordings.c.latest_analysis
+_IS_ANALYSIS = (analyses.c.recording_id == bindparam("of"), analyses.c.number == bindparam("analysis"))
+_READ_RESULT = select(analyses.c.result).where(*_IS_ANALYSIS).with_for_update()
+_WRITE_RESULT = update(analyses).where(*_IS_ANALYSIS)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A recording as a transaction left it, and the jobs to publish now that it has committed."""
+
+    recording: api.Recording
+    jobs: list[Job] = field(default_factory=list)
+
+
+def add(connection: Connection, caller: Caller, recording_id: str, header: UploadHeader) -> Change:
+    """Start the analysis of uploaded media, or give the recording that the idempotency key already has."""
+    recording = graph.new_recording(recording_id, header.parts, header.settings)
+    recording.site = caller.site
+    fingerprint = _fingerprint(recording, header.patient)
+    if header.idempotency_key:
+        same_key = (recordings.c.token_id == caller.token_id, recordings.c.idempotency_key == header.idempotency_key)
+        if earlier := connection.execute(_ALL_ANALYSES.where(_IS_LATEST, *same_key)).first():
+            if earlier.fingerprint != fingerprint:
+                message = "This idempotency key was used for different content. Give each recording its own key."
+                raise RefusalError(Code.ABORTED, message)
+            return Change(_recording(earlier))
+    row = {
+        "id": recording_id,
+        "site": caller.site,
+        "token_id": caller.token_id,
+        "patient_id": _patient_id(connection, caller.site, header.patient) if header.patient.identifier else None,
+        "idempotency_key": header.idempotency_key or None,
+        "fingerprint": fingerprint,
+        "latest_analysis": recording.analysis,
+    }
+    connection.execute(insert(recordings), row)
+    return _start(connection, recording, header.patient)
+
+
+def reanalyse(
+    connection: Connection, caller: Caller, recording_id: str, settings: api.AnalysisSettings | None
+) -> Change:
+    earlier = get(connection, caller, recording_id)
+    if not graph.is_finished(earlier):
+        raise RefusalError(Code.ABORTED, "The recording is still being analysed. Wait for its result first.")
+    recording = graph.new_recording(earlier.id, earlier.parts, earlier.settings if settings is None else settings)
+    recording.site = earlier.site
+    recording.analysis = earlier.analysis + 1
+    recording.created_at.CopyFrom(earlier.created_at)
+    connection.execute(update(recordings).where(recordings.c.id == earlier.id), {"latest_analysis": recording.analysis})
+    return _start(connection, recording, earlier.patient)
+
+
+def store_result(connection: Connection, result: JobResult) -> Change | None:
+    """Store a step's result and ready its successors, unless the attempt already has a result."""
+    if not outbox.claim(connection, result.id):
+        return None
+    recording = _analysis_of(connection, result.id)
+    jobs = graph.advance(recording, result.id.step, result.outcome)
+    written = {"of": recording.id, "analysis": recording.analysis, "result": recording.SerializeToString()}
+    connection.execute(_WRITE_RESULT, written)
+    outbox.add_jobs(connection, recording.site, jobs)
+    if recording.state == api.RECORDING_STATE_COMPLETED:
+        outbox.add_event(connection, "completed", recording)
+    elif recording.state == api.RECORDING_STATE_FAILED:
+        outbox.drop_jobs(connection, recording.id)
+        outbox.add_event(connection, "failed", recording)
+    return Change(recording, jobs)
+
+
+def awaited_job(connection: Connection, job: JobId) -> Job | None:
+    return graph.job_for(_analysis_of(connection, job), job.step) if outbox.is_awaited(connection, job) else None
+
+
+def get(connection: Connection, caller: Caller, recording_id: str, analysis: int = 0) -> api.Recording:
+    which = analyses.c.number == analysis if analysis else _IS_LATEST
+    row = connection.execute(_visible_to(caller).where(recordings.c.id == recording_id, which)).first()
+    if row is None:
+        raise RefusalError(Code.NOT_FOUND, "There is no such recording or analysis for this token.")
+    return _recording(row)
+
+
+def page(connection: Connection, caller: Caller, size: int, after_id: str) -> ListRecordingsResponse:
+    query = _visible_to(caller).where(_IS_LATEST)
+    if after_id:
+        last = connection.execute(query.where(recordings.c.id == after_id)).first()
+        if last is None:
+            raise RefusalError(Code.INVALID_ARGUMENT, "The page token is not one that this list gave. Start again.")
+        query = query.where(recordings.c.position < last.position)
+    response = ListRecordingsResponse()
+    for row in connection.execute(query.order_by(recordings.c.position.desc()).limit(size + 1)):
+        if len(response.recordings) == size:
+            response.next_page_token = response.recordings[-1].id
+        else:
+            SUMMARY.MergeMessage(_recording(row), response.recordings.add())
+    return response
+
+
+def _start(connection: Connection, recording: api.Recording, patient: api.Patient) -> Change:
+    jobs = graph.send_ready_steps(recording)
+    row = {"recording_id": recording.id, "number": recording.analysis, "result": recording.SerializeToString()}
+    connection.execute(insert(analyses), row)
+    outbox.add_jobs(connection, recording.site, jobs)
+    outbox.add_event(connection, "received", recording)
+    if patient.identifier:
+        recording.patient.CopyFrom(patient)
+    return Change(recording, jobs)
+
+
+def _visible_to(caller: Caller) -> Select[*tuple[Any, ...]]:
+    query = _ALL_ANALYSES.where(recordings.c.site == caller.site)
+    return query.where(recordings.c.token_id == caller.token_id) if caller.role is Role.DEVICE else query
+
+
+def _recording(row: Row[*tuple[Any, ...]]) -> api.Recording:
+    recording = api.Recording.FromString(row.result)
+    if row.identifier:
+        recording.patient.CopyFrom(api.Patient(identifier=row.identifier, issuer=row.issuer))
+    return recording
+
+
+def _analysis_of(connection: Connection, job: JobId) -> api.Recording:
+    result = connection.execute(_READ_RESULT, {"of": job.recording_id, "analysis": job.analysis}).scalar_one()
+    return api.Recording.FromString(result)
+
+
+def _patient_id(connection: Connection, site: str, patient: api.Patient) -> str:
+    identity = {"site": site, "issuer": patient.issuer, "identifier": patient.identifier}
+    patient_id: str | None = connection.scalar(select(patients.c.id).filter_by(**identity))
+    if patient_id is None:
+        patient_id = uuid.uuid4().hex
+        connection.execute(insert(patients), {"id": patient_id, **identity})
+    return patient_id
+
+
+def _fingerprint(recording: api.Recording, patient: api.Patient) -> str:
+    """What a repeated upload must share with the first. File names may differ."""
+    parts = [api.Part(name=part.name, sha256=part.sha256) for part in recording.parts]
+    content = UploadHeader(parts=parts, settings=recording.settings, patient=patient)
+    return hashlib.sha256(content.SerializeToString(deterministic=True)).hexdigest()

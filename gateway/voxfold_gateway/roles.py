@@ -1,0 +1,22 @@
+"""Who is calling, and what each role may do. Nobody reaches beyond their own site."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+DEFAULT_SITE = "main"
+
+
+class Role(StrEnum):
+    ADMIN = "admin"
+    """A clinician who may also read the metrics."""
+    CLINICIAN = "clinician"
+    """Uploads, and reads and re-analyses all of the site's recordings."""
+    DEVICE = "device"
+    """Uploads, and reads only what it uploaded."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    token_id: str
+    site: str
+    role: Role

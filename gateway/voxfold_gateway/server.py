@@ -1,0 +1,69 @@
+"""The gateway's process."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+
+import uvicorn
+from voxfold_runtime.bus import connect
+from voxfold_runtime.grpc_server import GRACE_S, serve_grpc
+from voxfold_runtime.ports import listen
+from voxfold_runtime.settings import Settings
+
+from voxfold_gateway import grpc_api
+from voxfold_gateway.database import Database
+from voxfold_gateway.dispatcher import Dispatcher
+from voxfold_gateway.gateway import Gateway
+from voxfold_gateway.http_api import http_app
+
+log = logging.getLogger(__name__)
+
+
+async def run_gateway(settings: Settings) -> None:
+    """Serve until cancelled."""
+    with closing(Database(settings.data_dir)) as database:
+        async with connect(settings) as bus:
+            dispatcher = Dispatcher(database, bus)
+            gateway = Gateway(settings, database, bus, dispatcher)
+
+            async def is_ready() -> bool:
+                return not await gateway.waiting_for()
+
+            handlers = grpc_api.grpc_handlers(gateway)
+            grpc_server = serve_grpc(
+                settings, grpc_api.DESCRIPTOR, handlers, authenticate=gateway.authenticate, is_ready=is_ready
+            )
+            async with grpc_server as grpc_port, _serve_http(gateway) as http_port:
+                log.info("Listening", extra={"http_port": http_port, "grpc_port": grpc_port})
+                await dispatcher.run()
+
+
+class _HttpServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals belong to the process, which stops all of its parts in order."""
+        yield
+
+
+@asynccontextmanager
+async def _serve_http(gateway: Gateway) -> AsyncIterator[int]:
+    config = uvicorn.Config(
+        http_app(gateway),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=GRACE_S,
+    )
+    server = _HttpServer(config)
+    with listen(gateway.settings.host, gateway.settings.http_port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield listener.getsockname()[1]
+        finally:
+            server.should_exit = True
+            await serving

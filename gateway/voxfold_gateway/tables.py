@@ -1,0 +1,88 @@
+"""The database's tables. Each change here needs a migration. Times are seconds since the epoch."""
+
+from sqlalchemy import (
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("sha256", String, nullable=False),
+    Column("site", String, nullable=False),
+    Column("role", String, nullable=False),
+    Column("name", String, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+    UniqueConstraint("sha256", name="tokens_by_sha256"),
+)
+
+patients = Table(
+    "patients",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("site", String, nullable=False),
+    Column("issuer", String, nullable=False),
+    Column("identifier", String, nullable=False),
+    UniqueConstraint("site", "issuer", "identifier", name="patients_by_identifier"),
+)
+
+recordings = Table(
+    "recordings",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("id", String, nullable=False),
+    Column("site", String, nullable=False),
+    Column("token_id", ForeignKey("tokens.id"), nullable=False),
+    Column("patient_id", ForeignKey("patients.id")),
+    Column("idempotency_key", String),
+    Column("fingerprint", String, nullable=False),
+    Column("latest_analysis", Integer, nullable=False),
+    UniqueConstraint("id", name="recordings_by_id"),
+    UniqueConstraint("token_id", "idempotency_key", name="recordings_by_idempotency_key"),
+    Index("recordings_by_site", "site", "position"),
+    Index("recordings_by_token", "token_id", "position"),
+)
+
+# `result` is a serialised Recording, without its patient.
+analyses = Table(
+    "analyses",
+    metadata,
+    Column("recording_id", ForeignKey("recordings.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("result", LargeBinary, nullable=False),
+)
+
+# A row for each attempt that awaits its result. They are the outbox of jobs.
+sent_steps = Table(
+    "sent_steps",
+    metadata,
+    Column("recording_id", ForeignKey("recordings.id"), primary_key=True),
+    Column("analysis", Integer, primary_key=True),
+    Column("step", String, primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("site", String, nullable=False),
+    Column("check_at", Double, nullable=False),
+    Index("sent_steps_by_check", "check_at"),
+    Index("sent_steps_by_site", "site", "recording_id"),
+)
+
+# The outbox of events. `event` is a serialised RecordingEvent.
+unsent_events = Table(
+    "unsent_events",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("event", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,49 @@
+"""Bearer tokens. They are 256 random bits, so a plain SHA-256 is enough to make the stored form useless."""
+
+import hashlib
+import re
+import secrets
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
+from voxfold_runtime.errors import SetupError
+from voxfold_runtime.settings import SITE_PATTERN
+
+from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.tables import tokens
+
+_CALLER = select(tokens.c.id, tokens.c.site, tokens.c.role).where(
+    tokens.c.sha256 == bindparam("sha256"), tokens.c.revoked_at.is_(None)
+)
+
+
+def create_token(connection: Connection, role: Role, site: str, name: str = "") -> str:
+    if not re.fullmatch(SITE_PATTERN, site):
+        raise SetupError("A site's name has up to 32 lower-case letters, digits and hyphens, such as north-2.")
+    if not name.isprintable():
+        raise SetupError("A token's name must be printable text.")
+    token_id = secrets.token_hex(6)
+    token = f"vf_{token_id}_{secrets.token_urlsafe(32)}"
+    row = {"id": token_id, "sha256": _digest(token), "site": site, "role": role, "name": name}
+    connection.execute(insert(tokens).values(**row, created_at=time.time()))
+    return token
+
+
+def find_caller(connection: Connection, token: str) -> Caller | None:
+    row = connection.execute(_CALLER, {"sha256": _digest(token)}).first()
+    return Caller(row.id, row.site, Role(row.role)) if row else None
+
+
+def list_tokens(connection: Connection) -> Sequence[RowMapping]:
+    return connection.execute(select(tokens).order_by(tokens.c.created_at)).mappings().all()
+
+
+def revoke_token(connection: Connection, token_id: str) -> None:
+    revoked_at = func.coalesce(tokens.c.revoked_at, time.time())
+    if not connection.execute(update(tokens).where(tokens.c.id == token_id).values(revoked_at=revoked_at)).rowcount:
+        raise SetupError("No token has that id. `voxfold token list` shows the ids.")
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

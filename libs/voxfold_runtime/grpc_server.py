@@ -1,0 +1,120 @@
+"""A gRPC server for any service descriptor, with health, reflection and a credential on every call but health's."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager
+from typing import Any, cast
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message_factory import GetMessageClass
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection, reflection_pb2
+
+from voxfold_runtime.bearer import bearer_token
+from voxfold_runtime.errors import Code, RefusalError, SetupError
+from voxfold_runtime.settings import Settings
+
+GRACE_S = 3
+HEALTH_PERIOD_S = 0.5
+REFLECTION = cast(ServiceDescriptor, reflection_pb2.DESCRIPTOR.services_by_name["ServerReflection"])
+
+Authenticate = Callable[[str], Awaitable[Any]]
+"""Turns a bearer token into the caller, or refuses it."""
+RpcHandler = Callable[[Any, Any], Any]
+"""Takes the caller and the request, or an iterator of requests. A coroutine, or a generator if it streams."""
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def serve_grpc(
+    settings: Settings,
+    descriptor: ServiceDescriptor,
+    handlers: Mapping[str, RpcHandler],
+    *,
+    authenticate: Authenticate,
+    is_ready: Callable[[], Awaitable[bool]],
+) -> AsyncIterator[int]:
+    """Serve every method of `descriptor` by the handler of its name, and give the port."""
+    # By default a second server would share a port that is in use.
+    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    _add(server, descriptor, handlers, authenticate)
+    reflector = reflection.aio.ReflectionServicer([descriptor.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME])
+    _add(
+        server,
+        REFLECTION,
+        {"ServerReflectionInfo": lambda _, requests: reflector.ServerReflectionInfo(requests, None)},
+        authenticate,
+    )
+    statuses = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
+
+    async def publish_health() -> None:
+        answers = health_pb2.HealthCheckResponse
+        status = answers.SERVING if await is_ready() else answers.NOT_SERVING
+        for name in ("", descriptor.full_name):
+            await statuses.set(name, status)
+
+    async def keep_health_current() -> None:
+        while True:
+            await asyncio.sleep(HEALTH_PERIOD_S)
+            await publish_health()
+
+    try:
+        port = server.add_insecure_port(f"{settings.host}:{settings.grpc_port}")
+    except RuntimeError:
+        raise SetupError(f"Cannot serve gRPC on port {settings.grpc_port}. Set another VOXFOLD_GRPC_PORT.") from None
+    await publish_health()
+    await server.start()
+    watcher = asyncio.create_task(keep_health_current())
+    try:
+        yield port
+    finally:
+        watcher.cancel()
+        await statuses.enter_graceful_shutdown()
+        await server.stop(GRACE_S)
+
+
+def _add(
+    server: grpc.aio.Server, service: ServiceDescriptor, handlers: Mapping[str, RpcHandler], authenticate: Authenticate
+) -> None:
+    methods = {method.name: _guarded(method, handlers[method.name], authenticate) for method in service.methods}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, methods)])
+
+
+def _guarded(
+    method: MethodDescriptor, handler: RpcHandler, authenticate: Authenticate
+) -> "grpc.RpcMethodHandler[Any, Any]":
+    @asynccontextmanager
+    async def admitted(context: "grpc.aio.ServicerContext[Any, Any]") -> AsyncIterator[Any]:
+        metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
+        try:
+            yield await authenticate(bearer_token(metadata.get("authorization", "")))
+        except RefusalError as refusal:
+            await context.abort(grpc.StatusCode[refusal.code.name], str(refusal))
+        except Exception:
+            log.exception("A call failed", extra={"method": method.name})
+            await context.abort(grpc.StatusCode[Code.INTERNAL.name], "The call failed; the server's log says why.")
+
+    async def answer(request: Any, context: "grpc.aio.ServicerContext[Any, Any]") -> Any:
+        async with admitted(context) as caller:
+            return await handler(caller, request)
+
+    async def stream(request: Any, context: "grpc.aio.ServicerContext[Any, Any]") -> AsyncIterator[Any]:
+        async with admitted(context) as caller, aclosing(handler(caller, request)) as responses:
+            async for response in responses:
+                yield response
+
+    make: Callable[..., grpc.RpcMethodHandler[Any, Any]] = {
+        (False, False): grpc.unary_unary_rpc_method_handler,
+        (False, True): grpc.unary_stream_rpc_method_handler,
+        (True, False): grpc.stream_unary_rpc_method_handler,
+        (True, True): grpc.stream_stream_rpc_method_handler,
+    }[method.client_streaming, method.server_streaming]
+    return make(
+        stream if method.server_streaming else answer,
+        request_deserializer=GetMessageClass(method.input_type).FromString,
+        response_serializer=GetMessageClass(method.output_type).SerializeToString,
+    )

@@ -1,0 +1,38 @@
+"""The life of a long-running process, from its logging to its clean shutdown."""
+
+import asyncio
+import logging
+import os
+import signal
+from collections.abc import Coroutine
+from typing import Any
+
+from voxfold_runtime.errors import SetupError
+from voxfold_runtime.logs import log_as_json
+from voxfold_runtime.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def run_until_stopped(process: str, settings: Settings, work: Coroutine[Any, Any, None]) -> None:
+    """Run `work`, and cancel it on SIGINT or SIGTERM. It shuts down as its context managers unwind."""
+    os.umask(0o077)
+    log_as_json(process, settings.log_level)
+
+    async def run() -> None:
+        task = asyncio.create_task(work)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # A second signal must not cut the shutdown short.
+            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+
+    try:
+        asyncio.run(run())
+    except* SetupError:
+        raise
+    except* Exception:
+        log.exception("Stopped by an internal error")
+        raise SystemExit(1) from None
+    log.info("Stopped")

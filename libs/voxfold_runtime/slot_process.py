@@ -1,0 +1,76 @@
+"""The process behind a slot: it imports services, and answers its parent's calls one at a time.
+
+Standard output is a socket to the parent. Calls arrive pickled, and `None` asks for the warm-up. Each answer is an
+`Outcome` behind its length; the first one says that the imports are done.
+"""
+
+import importlib
+import io
+import os
+import pickle
+import socket
+import struct
+import sys
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import BinaryIO
+
+from google.protobuf.message_factory import GetMessageClass
+from voxfold_api.v1 import job_pb2
+from voxfold_api.v1.media_pb2 import Media
+
+from voxfold_runtime.errors import InputError
+from voxfold_runtime.outcomes import failed
+from voxfold_runtime.service import OpenMedia, Service
+
+LENGTH = struct.Struct("!Q")
+
+
+def _handle(services: Sequence[Service], method_name: str, request: bytes, open_stored: OpenMedia) -> bytes:
+    service_name, _, name = method_name.rpartition(".")
+    (service,) = (service for service in services if service.descriptor.full_name == service_name)
+    message = GetMessageClass(service.descriptor.methods_by_name[name].input_type).FromString(request)
+
+    def open_media(media: Media) -> AbstractContextManager[BinaryIO]:
+        return open_stored(media) if media.HasField("key") else io.BytesIO(media.content)
+
+    return service.handlers[name](message, open_media).SerializeToString()
+
+
+def _outcome(services: Sequence[Service], method_name: str, request: bytes, open_stored: OpenMedia) -> job_pb2.Outcome:
+    started = time.perf_counter()
+    try:
+        outcome = job_pb2.Outcome(response=_handle(services, method_name, request, open_stored))
+    except InputError as error:
+        outcome = failed(job_pb2.FAILURE_KIND_INPUT, str(error))
+    except Exception as error:
+        reason = f"The analysis stopped with an internal error ({type(error).__name__}). Please report it."
+        outcome = failed(job_pb2.FAILURE_KIND_FAULT, reason, traceback.format_exc())
+    outcome.duration_s = round(time.perf_counter() - started, 4)
+    return outcome
+
+
+def main(modules: Sequence[str]) -> None:
+    parent = socket.socket(fileno=os.dup(1))
+    os.dup2(2, 1)  # Whatever a library prints must not reach the socket.
+    calls = parent.makefile("rb")
+
+    def answer(outcome: job_pb2.Outcome) -> None:
+        data = outcome.SerializeToString()
+        parent.sendall(LENGTH.pack(len(data)) + data)
+
+    services: list[Service] = [importlib.import_module(module).SERVICE for module in modules]
+    answer(job_pb2.Outcome())
+    while calls.peek():
+        if (call := pickle.load(calls)) is not None:
+            answer(_outcome(services, *call))
+            continue
+        for service in services:
+            service.warm_up()
+        answer(job_pb2.Outcome())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

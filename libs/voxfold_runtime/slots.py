@@ -1,0 +1,158 @@
+"""Running handlers in processes of their own.
+
+A thread cannot be stopped inside a compiled kernel, and a crash would take its neighbours with it. So each slot is a
+process that runs one call at a time, and is replaced when it dies or passes the deadline.
+"""
+
+import asyncio
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from voxfold_api.v1 import job_pb2
+
+from voxfold_runtime.children import child
+from voxfold_runtime.errors import SetupError
+from voxfold_runtime.outcomes import failed
+from voxfold_runtime.service import OpenMedia
+from voxfold_runtime.slot_process import LENGTH
+
+DEFAULT_DEADLINE_S = 300.0
+SLOW_WARM_UP_S = 2.0
+"""Kernels load from numba's cache in less than this."""
+COMPILING = "Preparing the numerical kernels. The first run after installing compiles them, which can take a minute."
+# The slots already fill the cores.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+
+Call = tuple[str, bytes, OpenMedia]
+
+
+def count_cores() -> int:
+    """The cores that this process may use, within its affinity and its container's quota."""
+    from loky import cpu_count  # Screening one file does not need it.
+
+    return int(cpu_count())
+
+
+@dataclass(frozen=True)
+class _Slot:
+    process: asyncio.subprocess.Process
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    async def answer(self) -> job_pb2.Outcome:
+        (length,) = LENGTH.unpack(await self.reader.readexactly(LENGTH.size))
+        return job_pb2.Outcome.FromString(await self.reader.readexactly(length))
+
+    async def ask(self, call: Call | None) -> job_pb2.Outcome:
+        self.writer.write(pickle.dumps(call))
+        return await self.answer()
+
+    async def ending(self) -> str:
+        status = await self.process.wait()
+        return f"exit status {status}" if status >= 0 else str(signal.strsignal(-status))
+
+
+class Slots:
+    """Calls the handlers of `modules`, each of which has a `SERVICE`, in `count` processes."""
+
+    def __init__(self, modules: Sequence[str], *, count: int, deadline_s: float, tell: Callable[[str], None]) -> None:
+        self.count = count
+        self.ready = asyncio.Event()
+        """Set once the kernels are compiled."""
+        self._modules = modules
+        self._deadline_s = deadline_s
+        self._tell = tell
+        self._spawned = asyncio.Event()
+        self._first_warm_up = asyncio.Lock()
+        self._calls: asyncio.Queue[tuple[Call, asyncio.Future[job_pb2.Outcome]]] = asyncio.Queue()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Enters once a process is on its way. Calls can be made at once, and wait for it."""
+        async with asyncio.TaskGroup() as group:
+            keepers = [group.create_task(self._keep_slot()) for _ in range(self.count)]
+            await self._spawned.wait()
+            yield
+            for keeper in keepers:
+                keeper.cancel()
+
+    async def call(self, method: str, request: bytes, open_stored: OpenMedia) -> job_pb2.Outcome:
+        """Wait for a free slot and run `method`, given by its full name. `open_stored` must be picklable."""
+        outcome: asyncio.Future[job_pb2.Outcome] = asyncio.get_running_loop().create_future()
+        self._calls.put_nowait(((method, request, open_stored), outcome))
+        return await outcome
+
+    async def _keep_slot(self) -> None:
+        while True:
+            async with self._start() as slot:
+                await self._warm_up(slot)
+                await self._use(slot)
+
+    @asynccontextmanager
+    async def _start(self) -> AsyncIterator[_Slot]:
+        # -P keeps the working directory, which may hold anybody's files, off the import path.
+        command = [sys.executable, "-P", "-m", "voxfold_runtime.slot_process", *self._modules]
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            async with child(command, environment=ONE_THREAD, stdout=theirs.fileno()) as process:
+                self._spawned.set()
+                theirs.close()
+                reader, writer = await asyncio.open_connection(sock=ours)
+                try:
+                    yield _Slot(process, reader, writer)
+                finally:
+                    writer.transport.abort()
+
+    async def _warm_up(self, slot: _Slot) -> None:
+        try:
+            await slot.answer()
+            # One slot compiles, and the others load its work from the cache.
+            async with self._first_warm_up:
+                if not self.ready.is_set():
+                    notice = asyncio.get_running_loop().call_later(SLOW_WARM_UP_S, self._tell, COMPILING)
+                    await slot.ask(None)
+                    notice.cancel()
+                    self.ready.set()
+                    return
+            await slot.ask(None)
+        except (EOFError, ConnectionError):
+            raise SetupError(
+                f"An analysis process could not start ({await slot.ending()}); its own message is above. "
+                "If numba could not cache a function, set NUMBA_CACHE_DIR to a folder that this user can write to."
+            ) from None
+
+    async def _use(self, slot: _Slot) -> None:
+        """Answer calls until the slot is spent."""
+        spent = False
+        while not spent:
+            call, future = await self._calls.get()
+            if future.cancelled():
+                continue
+            if slot.reader.at_eof():  # It died while idle, which is not this call's fault.
+                self._calls.put_nowait((call, future))
+                return
+            outcome, spent = await self._run(slot, call)
+            if not future.cancelled():
+                future.set_result(outcome)
+
+    async def _run(self, slot: _Slot, call: Call) -> tuple[job_pb2.Outcome, bool]:
+        try:
+            async with asyncio.timeout(self._deadline_s):
+                return await slot.ask(call), False
+        except TimeoutError:
+            kind = job_pb2.FAILURE_KIND_DEADLINE
+            reason = (
+                f"The analysis was stopped at its deadline of {self._deadline_s:g} s. "
+                "Try a shorter recording, or raise VOXFOLD_STEP_DEADLINE_S."
+            )
+        except (EOFError, ConnectionError):
+            kind = job_pb2.FAILURE_KIND_FAULT
+            reason = f"The process that analysed the recording died ({await slot.ending()}). Export the file again."
+        return failed(kind, reason), True

@@ -1,0 +1,3 @@
+from voxfold.cli import main
+
+main()

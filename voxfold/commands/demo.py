@@ -1,0 +1,18 @@
+"""voxfold demo"""
+
+from voxfold.commands.options import Data, Port
+
+
+def demo(data: Data = None, port: Port = None) -> None:
+    """Run the suite, screen a few synthetic voices through it, and keep serving."""
+    from functools import partial
+
+    from voxfold_runtime.lifetime import run_until_stopped
+    from voxfold_runtime.settings import load_settings
+
+    from voxfold.suite.examples import show_examples
+    from voxfold.suite.supervisor import run_suite
+
+    settings = load_settings(data_dir=data, http_port=port, log_level="WARNING")
+    print("Starting the suite. The first start compiles its numerical kernels, which can take a minute.", flush=True)
+    run_until_stopped("supervisor", settings, run_suite(settings, partial(show_examples, settings)))

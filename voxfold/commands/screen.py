@@ -1,0 +1,54 @@
+"""voxfold screen"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def screen(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", readable=False, help="Audio files, or folders of them.")
+    ],
+    speech: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Connected speech by the speaker of the one FILE.")
+    ] = None,
+    channel: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=65535, help="The voice's channel, from 1.", show_default="by its sound"),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a recording.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each recording's files here.")] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Upload to this gateway, with the token in VOXFOLD_TOKEN.")
+    ] = None,
+    deadline: Annotated[
+        int | None,
+        typer.Option(
+            metavar="SECONDS", min=1, envvar="VOXFOLD_STEP_DEADLINE_S", help="How long a step may run on this machine."
+        ),
+    ] = None,
+) -> None:
+    """Screen recordings for diplophonia. The exit status is 1 if any could not be analysed."""
+    import asyncio
+
+    from voxfold_api.v1.audio_pb2 import AudioOptions
+    from voxfold_api.v1.recording_pb2 import AnalysisSettings
+
+    from voxfold.screening.batch import screen_batch
+    from voxfold.screening.sources import find_sources
+
+    sources = find_sources(files, speech)
+    settings = AnalysisSettings(audio=AudioOptions(channel=channel))
+    if server is not None:
+        import os
+
+        from voxfold.screening.remote import connect
+
+        screener = connect(server, os.environ.get("VOXFOLD_TOKEN", ""))
+    else:
+        from voxfold.screening.local import start_slots
+
+        screener = start_slots(len(sources), deadline)
+    if not asyncio.run(screen_batch(screener, sources, settings, as_json=as_json, out=out)):
+        raise typer.Exit(1)

@@ -1,0 +1,68 @@
+"""voxfold token"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from voxfold_gateway.roles import DEFAULT_SITE, Role
+
+from voxfold.commands.options import Data
+
+if TYPE_CHECKING:
+    from voxfold_gateway.database import Database
+
+app = typer.Typer(help="Make, list and revoke the gateway's tokens.", no_args_is_help=True)
+
+
+@contextmanager
+def _database(data: Path | None) -> Iterator["Database"]:
+    from voxfold_gateway.database import Database
+    from voxfold_runtime.settings import load_settings
+
+    with closing(Database(load_settings(data_dir=data).data_dir)) as database:
+        yield database
+
+
+@app.command()
+def create(
+    role: Annotated[Role, typer.Option(help="A device reads only its own uploads; an admin also reads metrics.")],
+    data: Data = None,
+    site: Annotated[str, typer.Option(help="The site whose recordings it reaches.")] = DEFAULT_SITE,
+    name: Annotated[str, typer.Option(help="Who or what holds it.")] = "",
+) -> None:
+    """Print a new token. Only its hash is stored, so it is shown this once."""
+    from voxfold_gateway.tokens import create_token
+
+    with _database(data) as database:
+        print(database.transact(create_token, role, site, name))
+
+
+@app.command("list")
+def list_(data: Data = None) -> None:
+    """List the tokens' ids, sites, roles and names."""
+    from rich.console import Console
+    from rich.table import Table
+    from voxfold_gateway.tokens import list_tokens
+
+    def day(seconds: float | None) -> str:
+        return datetime.fromtimestamp(seconds, UTC).date().isoformat() if seconds else ""
+
+    table = Table("Id", "Site", "Role", "Name", "Created", "Revoked", box=None)
+    with _database(data) as database:
+        for row in database.transact(list_tokens):
+            table.add_row(
+                row["id"], row["site"], row["role"], row["name"], day(row["created_at"]), day(row["revoked_at"])
+            )
+    Console(markup=False, emoji=False).print(table)
+
+
+@app.command()
+def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")], data: Data = None) -> None:
+    """Refuse a token from its next request on. Its recordings stay."""
+    from voxfold_gateway.tokens import revoke_token
+
+    with _database(data) as database:
+        database.transact(revoke_token, token_id)

@@ -1,0 +1,42 @@
+"""Screening on this machine: the same graph and handlers as the suite, with no broker and no database."""
+
+import sys
+import uuid
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+
+from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
+from voxfold_gateway import graph
+from voxfold_runtime.blobs import NamedFiles
+from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
+
+from voxfold.screening.batch import Screener
+from voxfold.screening.sources import Source
+from voxfold.services import MODULES
+
+
+@asynccontextmanager
+async def start_slots(recordings: int, deadline_s: float | None) -> AsyncIterator[Screener]:
+    slots = Slots(
+        list(MODULES.values()),
+        count=min(recordings, count_cores()) if recordings > 1 else 1,
+        deadline_s=deadline_s or DEFAULT_DEADLINE_S,
+        tell=lambda message: print(message, file=sys.stderr),
+    )
+    async with slots.running():
+        # The second recording of each slot is read while the first is analysed.
+        yield Screener(partial(_analyse, slots), at_once=2 * slots.count)
+
+
+async def _analyse(slots: Slots, source: Source, parts: Sequence[Part], settings: AnalysisSettings) -> Recording:
+    recording = graph.new_recording(uuid.uuid4().hex, parts, settings)
+    files = NamedFiles({graph.media_key(recording.id, part): path for part, path in source.paths.items()})
+    jobs = graph.send_ready_steps(recording)
+    while not graph.is_finished(recording):
+        job = jobs.pop()
+        outcome = await slots.call(job.method, job.request, files.open)
+        jobs += graph.advance(recording, job.id.step, outcome)
+        if outcome.failure.detail and graph.is_finished(recording):
+            print(outcome.failure.detail, file=sys.stderr)
+    return recording

@@ -1,0 +1,78 @@
+"""Progress and results on a terminal."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Column, Table
+from rich.text import Text
+from voxfold_api.v1 import span_pb2
+from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_gateway.graph import verdict_name
+
+from voxfold.terminal import printable
+
+STYLES = {"diplophonic": "bold magenta", "dysphonic": "magenta", "not_assessable": "yellow", "failed": "bold red"}
+EXPLAINED = {"not_assessable", "dysphonic"}
+"""The verdicts that the spans do not explain."""
+SPAN_LINES = {
+    span_pb2.SPAN_KIND_DIPLOPHONIC: "{0.start_s:.2f}-{0.end_s:.2f} s diplophonic, {0.f1_hz:.0f} and {0.f2_hz:.0f} Hz",
+    span_pb2.SPAN_KIND_SUBHARMONIC: "{0.start_s:.2f}-{0.end_s:.2f} s subharmonic, {0.f2_hz:.0f} under {0.f1_hz:.0f} Hz",
+}
+MAX_SPAN_LINES = 6
+PIPED_WIDTH = 1000
+"""In a file or a pipe, each line stays whole."""
+
+
+@contextmanager
+def showing_progress(total: int, *, beside_json: bool) -> Iterator[Callable[[], None]]:
+    """Gives the function that counts one recording. JSON lines on the same terminal are their own progress."""
+    console = Console(stderr=True)
+    hidden = not console.is_terminal or (beside_json and sys.stdout.isatty())
+    columns = ("Screening", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
+        task = progress.add_task("", total=total)
+        yield lambda: progress.advance(task)
+
+
+def print_table(recordings: Sequence[Recording]) -> None:
+    table = Table(
+        Column("File", overflow="fold"),
+        Column("Verdict", no_wrap=True),
+        Column("Findings", overflow="fold"),
+        box=None,
+        pad_edge=False,
+    )
+    for recording in recordings:
+        verdict = verdict_name(recording)
+        findings = "\n".join(printable(line) for line in _findings(recording))
+        table.add_row(Text(printable(recording.file)), Text(_words(verdict), STYLES.get(verdict, "")), Text(findings))
+    console = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
+    with console.capture() as captured:
+        console.print(table)
+        if len(recordings) > 1:
+            counts = Counter(verdict_name(recording) for recording in recordings)
+            summary = ", ".join(f"{count} {_words(verdict)}" for verdict, count in counts.most_common())
+            console.print(Text(f"\n{len(recordings)} recordings: {summary}"))
+    text = "\n".join(line.rstrip() for line in captured.get().splitlines())
+    print(text.encode(console.encoding, "backslashreplace").decode(console.encoding), flush=True)
+
+
+def _words(verdict: str) -> str:
+    return verdict.replace("_", " ")
+
+
+def _findings(recording: Recording) -> list[str]:
+    if recording.error:
+        return [recording.error]
+    spans = [span for span in recording.audio.spans if span.kind in SPAN_LINES]
+    # The deciding spans are the last to be left out.
+    shown = sorted(spans, key=lambda span: span.kind != span_pb2.SPAN_KIND_DIPLOPHONIC)[:MAX_SPAN_LINES]
+    lines = list(recording.reasons[:1]) if verdict_name(recording) in EXPLAINED else []
+    lines += [SPAN_LINES[span.kind].format(span) for span in sorted(shown, key=lambda span: span.start_s)]
+    if len(spans) > len(shown):
+        lines.append(f"and {len(spans) - len(shown)} more spans; --json lists them")
+    return lines

@@ -1,0 +1,62 @@
+"""The embedded nats-server: finding it, and writing its configuration."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+from voxfold_runtime.bus import USER
+from voxfold_runtime.errors import SetupError
+from voxfold_runtime.ports import LOOPBACK
+from voxfold_runtime.settings import Settings
+
+OLDEST_VERSION = (2, 9)
+SYNC_VERSION = (2, 10)
+"""Earlier versions refuse to start on `sync_interval`."""
+MAX_PAYLOAD_BYTES = 8 * 2**20
+INSTALL = (
+    "Install it with `apt install nats-server` or `brew install nats-server`, or set VOXFOLD_NATS_SERVER to its path."
+)
+
+
+def broker_command(settings: Settings, port: int) -> list[str]:
+    """Write the configuration, which holds the passwords, into the data folder, and give the command that uses it."""
+    program = shutil.which(settings.nats_server, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
+    if program is None:
+        raise SetupError(f"{settings.nats_server} was not found. {INSTALL}")
+    folder = settings.data_dir.resolve()
+    jetstream = {"store_dir": str(folder / "broker")}
+    if _version(program) >= SYNC_VERSION:
+        jetstream["sync_interval"] = "always"
+    users: list[object] = [{"user": USER, "password": settings.credential("secret")}]
+    users += [_subscriber(site, password.get_secret_value()) for site, password in settings.subscribers.items()]
+    configuration = {
+        "listen": f"{LOOPBACK}:{port}",
+        "max_payload": MAX_PAYLOAD_BYTES,
+        "logtime": False,
+        "jetstream": jetstream,
+        "authorization": {"users": users},
+    }
+    path = folder / "broker.conf"
+    # The broker reads JSON, but not its \u escapes.
+    path.write_bytes(os.fsencode(json.dumps(configuration, indent=2, ensure_ascii=False)))
+    return [program, "--config", str(path)]
+
+
+def _subscriber(site: str, password: str) -> dict[str, object]:
+    """A user who may read one site's events, live or from the durable consumer of the site's name, and nothing else."""
+    permissions = {
+        "subscribe": [f"recording.{site}.>", f"_INBOX_{site}.>"],
+        "publish": [f"$JS.API.CONSUMER.MSG.NEXT.EVENTS.{site}", f"$JS.ACK.EVENTS.{site}.>"],
+    }
+    return {"user": site, "password": password, "permissions": permissions}
+
+
+def _version(program: str) -> tuple[int, ...]:
+    printed = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
+    found = re.search(r"nats-server: v(\d+)\.(\d+)", printed)
+    version = tuple(map(int, found.groups())) if found else ()
+    if version < OLDEST_VERSION:
+        raise SetupError(f"{program} is not nats-server {'.'.join(map(str, OLDEST_VERSION))} or newer. {INSTALL}")
+    return version

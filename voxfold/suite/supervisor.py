@@ -1,0 +1,165 @@
+"""Runs each part of the suite as a process of its own, and restarts any that dies."""
+
+import asyncio
+import fcntl
+import json
+import logging
+import sys
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+from voxfold_runtime.children import child
+from voxfold_runtime.errors import SetupError
+from voxfold_runtime.ports import LOOPBACK, listen
+from voxfold_runtime.settings import Settings
+
+from voxfold.services import GATEWAY, MODULES
+from voxfold.suite.broker import broker_command
+
+BROKER = "broker"
+BROKER_LEVELS = {"[WRN]": logging.WARNING, "[ERR]": logging.ERROR, "[FTL]": logging.ERROR}
+RESTART_WAIT_S = (0.1, 10.0)
+"""The wait doubles from the first to the second while a process keeps dying young."""
+STOP_WAIT_S = 10
+READY_PERIOD_S = 0.1
+
+Addresses = dict[str, dict[str, str]]
+
+log = logging.getLogger(__name__)
+
+
+async def run_suite(settings: Settings, when_ready: Callable[[str], Awaitable[None]]) -> None:
+    """Run until cancelled. `when_ready` gets the gateway's URL once a recording would be analysed without delay."""
+    with _sole_use_of(settings.data_dir):
+        ports = _choose_ports(settings)
+        url = _publish_addresses(settings, ports)[GATEWAY]["http"]
+        broker_port = ports.pop(BROKER)["nats"]
+        shared = {
+            "VOXFOLD_DATA_DIR": str(settings.data_dir.resolve()),
+            "VOXFOLD_BROKER_URL": f"nats://{LOOPBACK}:{broker_port}",
+            "VOXFOLD_LOG_LEVEL": settings.log_level,
+        }
+        ready = asyncio.Event()
+        # The broker starts first and stops last.
+        async with _kept({BROKER: (broker_command(settings, broker_port), {})}, ready):
+            processes = {
+                name: (
+                    [sys.executable, "-P", "-m", "voxfold", "service", name],
+                    {
+                        **shared,
+                        "VOXFOLD_HOST": _host(settings, name),
+                        **{f"VOXFOLD_{kind.upper()}_PORT": str(port) for kind, port in own.items()},
+                    },
+                )
+                for name, own in ports.items()
+            }
+            async with _kept(processes, ready):
+                await _wait_until_ready(url)
+                ready.set()
+                log.info("Ready", extra={"url": url})
+                await when_ready(url)
+                await asyncio.Future()
+
+
+@contextmanager
+def _sole_use_of(folder: Path) -> Iterator[None]:
+    with (folder / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SetupError(f"Another suite is running on {folder}. Stop it, or choose another --data.") from None
+        yield
+
+
+def _host(settings: Settings, name: str) -> str:
+    return settings.host if name == GATEWAY else LOOPBACK
+
+
+def _choose_ports(settings: Settings) -> dict[str, dict[str, int]]:
+    """Each process keeps its ports through restarts."""
+    wanted = {
+        BROKER: {"nats": settings.broker_port},
+        GATEWAY: {"http": settings.http_port, "grpc": settings.grpc_port},
+        **{name: {"grpc": 0, "metrics": 0} for name in MODULES},
+    }
+    with ExitStack() as held:
+        return {
+            name: {
+                kind: held.enter_context(listen(_host(settings, name), port)).getsockname()[1]
+                for kind, port in own.items()
+            }
+            for name, own in wanted.items()
+        }
+
+
+def _publish_addresses(settings: Settings, ports: Mapping[str, Mapping[str, int]]) -> Addresses:
+    """Write the addresses for people and for Prometheus's file discovery."""
+    schemes = {"nats": "nats://", "http": "http://", "grpc": "", "metrics": ""}
+    addresses = {
+        name: {kind: f"{schemes[kind]}{_host(settings, name)}:{port}" for kind, port in own.items()}
+        for name, own in ports.items()
+    }
+    addresses[GATEWAY]["metrics"] = addresses[GATEWAY]["http"].removeprefix(schemes["http"])
+    targets = [
+        {"targets": [own["metrics"]], "labels": {"process": name}}
+        for name, own in addresses.items()
+        if "metrics" in own
+    ]
+    (settings.data_dir / "addresses.json").write_text(json.dumps(addresses, indent=2))
+    (settings.data_dir / "prometheus-targets.json").write_text(json.dumps(targets, indent=2))
+    settings.credential("metrics_token")
+    return addresses
+
+
+async def _wait_until_ready(url: str) -> None:
+    async with httpx.AsyncClient(trust_env=False) as client:
+        while True:
+            with suppress(httpx.TransportError):
+                if (await client.get(f"{url}/readyz")).is_success:
+                    return
+            await asyncio.sleep(READY_PERIOD_S)
+
+
+@asynccontextmanager
+async def _kept(
+    processes: Mapping[str, tuple[Sequence[str], Mapping[str, str]]], ready: asyncio.Event
+) -> AsyncIterator[None]:
+    async with asyncio.TaskGroup() as group:
+        keepers = [group.create_task(_keep(name, *how, ready)) for name, how in processes.items()]
+        yield
+        for keeper in keepers:
+            keeper.cancel()
+
+
+async def _keep(name: str, command: Sequence[str], environment: Mapping[str, str], ready: asyncio.Event) -> None:
+    shortest_s, longest_s = RESTART_WAIT_S
+    wait_s = shortest_s
+    while True:
+        started = time.monotonic()
+        status = await _run(name, command, environment)
+        if not ready.is_set():
+            raise SetupError(f"The {name} process ended with status {status} while starting. Its message is above.")
+        wait_s = shortest_s if time.monotonic() - started > longest_s else min(2 * wait_s, longest_s)
+        log.warning("A process ended and will be restarted", extra={"child": name, "status": status, "wait_s": wait_s})
+        await asyncio.sleep(wait_s)
+
+
+async def _run(name: str, command: Sequence[str], environment: Mapping[str, str]) -> int:
+    # The broker writes plain text, which is passed on as JSON.
+    stderr = asyncio.subprocess.PIPE if name == BROKER else None
+    async with child(command, environment=environment, stderr=stderr) as process:
+        log.info("Started a process", extra={"child": name, "pid": process.pid})
+        try:
+            while process.stderr and (line := await process.stderr.readline()):
+                text = line.decode(errors="replace").strip()
+                level = next((level for mark, level in BROKER_LEVELS.items() if mark in text), logging.DEBUG)
+                log.log(logging.DEBUG if "Plaintext passwords" in text else level, text, extra={"child": name})
+            return await process.wait()
+        except asyncio.CancelledError:
+            with suppress(ProcessLookupError, TimeoutError):
+                process.terminate()
+                await asyncio.wait_for(process.wait(), STOP_WAIT_S)
+            raise
