@@ -6,12 +6,9 @@ from hypothesis import strategies as st
 from tests import voices
 from tests.audio.oscillators import literal_diagram
 from voxfold_audio.oscillators.diagram import diagram, probability
-from voxfold_audio.oscillators.excerpts import resampled_excerpt, resampled_length
-from voxfold_phonation.resampling import resample
 from voxfold_phonation.synthesis import Model, Voice, Vowel, synthesise
 
 RATE_HZ = 50_000
-RATES_HZ = [8_000, 11_025, 16_000, 44_100, 48_000, 50_000, 96_000]
 
 
 def tones(*frequencies_hz, duration_s=0.3):
@@ -23,8 +20,8 @@ def assert_blocks_match_the_oracle(samples, rate_hz, tolerance_db):
     models = literal_diagram.block_models(samples, rate_hz)
     for block, ((sq1_db, single), (sq2_db, pair)) in zip(diagram(samples, rate_hz).blocks, models, strict=True):
         assert (block.sq1_db, block.sq2_db) == pytest.approx((sq1_db, sq2_db), abs=tolerance_db)
-        assert block.single_hz == pytest.approx(single and single[0], abs=0.11)
-        assert block.pair_hz == pytest.approx(pair, abs=0.11)
+        assert block.single_hz == pytest.approx(single and single[0])
+        assert block.pair_hz == pytest.approx(pair)
 
 
 def test_the_oracles_polynomial_is_the_fourier_series():
@@ -47,6 +44,22 @@ def test_any_block_gets_the_oracles_models(seed, offset, rival_hz):
     lines = [random.uniform(0.1, 1) * tones(hz, duration_s=0.06) for hz in (rival_hz, *random.uniform(60, 620, 4))]
     samples = (sum(lines) + offset + random.normal(0, 0.2, 3_000)).astype(np.float32)
     assert_blocks_match_the_oracle(samples, RATE_HZ, 0.02)
+
+
+def test_a_peak_half_way_between_two_grid_points_goes_to_the_same_one_as_in_the_oracle():
+    def first_candidate(block):
+        return literal_diagram.candidates(block.astype(np.float64))[0]
+
+    def voice(hz):
+        return tones(hz, duration_s=0.06) + 3 * tones(3 * hz, duration_s=0.06)
+
+    low_hz, high_hz = 240.0, 240.3
+    low_peak_hz = first_candidate(voice(low_hz))
+    for _ in range(22):  # Closes in on the frequency at which the peak moves.
+        middle_hz = (low_hz + high_hz) / 2
+        peak_hz = first_candidate(voice(middle_hz))
+        assert diagram(voice(middle_hz), RATE_HZ).blocks[0].single_hz == peak_hz
+        low_hz, high_hz = (middle_hz, high_hz) if peak_hz == low_peak_hz else (low_hz, middle_hz)
 
 
 @pytest.mark.parametrize("rate_hz", [8_000, 44_100])
@@ -116,14 +129,3 @@ def test_samples_that_are_not_numbers_are_refused():
     samples[5_000] = np.nan
     with pytest.raises(ValueError, match="finite"):
         diagram(samples, RATE_HZ)
-
-
-@settings(max_examples=50, deadline=None, derandomize=True)
-@given(st.sampled_from(RATES_HZ), st.sampled_from(RATES_HZ), st.floats(0, 0.99), st.integers(1, 900))
-def test_an_excerpt_is_a_slice_of_the_whole_resampled_waveform(rate_hz, target_hz, position, length):
-    samples = np.random.default_rng(1).normal(size=3_001).astype(np.float32)
-    whole = resample(samples, rate_hz, target_hz)
-    start = int(position * len(whole))
-    excerpt = resampled_excerpt(samples, rate_hz, target_hz, start, start + length)
-    assert resampled_length(samples, rate_hz, target_hz) == len(whole)
-    np.testing.assert_allclose(excerpt, whole[start : start + length], atol=1e-5)

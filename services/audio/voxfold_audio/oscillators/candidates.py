@@ -32,6 +32,9 @@ _MARGIN = _TAPS // 2
 _KAISER_BETA = 12.9  # Puts the window's main lobe just inside the gap between the block and its alias.
 # The bin nearest the spectrum's maximum holds at least this share of its magnitude (Bernstein's inequality).
 _NEAREST_BIN_SHARE = np.float32(np.cos(np.pi * BLOCK / _TRANSFORM / 2))
+# Neighbours this close in power are within the interpolation's error. It matters which one is the peak, because
+# 0.1 Hz can change the rounded period and with it a block's SQ1 by over 10 dB.
+_TIE = 4e-6
 
 _DISTANCES = np.arange(_STEPS_PER_BIN) / _STEPS_PER_BIN + _MARGIN - 1 - np.arange(_TAPS)[:, None]
 _KAISER = i0(_KAISER_BETA * np.sqrt(1 - (_DISTANCES / _MARGIN) ** 2)) / i0(_KAISER_BETA)
@@ -57,17 +60,17 @@ def spectrum_at(spectrum: Complexes, step: int) -> complex:
     return total
 
 
-def find_candidates(spectra: Complexes) -> Ints:
+def find_candidates(blocks: Floats, spectra: Complexes) -> Ints:
     """For each block, the steps of its lowest strong peaks between 70 and 600 Hz, then zeros."""
     steps = np.zeros((len(spectra), MOST_CANDIDATES), np.int64)
     magnitudes = np.abs(spectra[:, _MARGIN - 1 : _MARGIN - 1 + _BINS])
     near_maximum = magnitudes > _NEAREST_BIN_SHARE * magnitudes.max(axis=1, keepdims=True)
-    _pick_peaks(spectra, near_maximum, np.empty(HIGHEST_STEP + 2 * _STEPS_PER_BIN, np.float32), steps)
+    _pick_peaks(blocks, spectra, near_maximum, np.empty(HIGHEST_STEP + 2 * _STEPS_PER_BIN, np.float32), steps)
     return steps
 
 
 @kernel
-def _pick_peaks(spectra: Complexes, near_maximum: Bools, power: Floats, steps: Ints) -> None:
+def _pick_peaks(blocks: Floats, spectra: Complexes, near_maximum: Bools, power: Floats, steps: Ints) -> None:
     for block in range(len(spectra)):
         spectrum = spectra[block]
         maximum = 0.0
@@ -81,7 +84,9 @@ def _pick_peaks(spectra: Complexes, near_maximum: Bools, power: Floats, steps: I
         found = 0
         for step in range(LOWEST_STEP, HIGHEST_STEP + 1):
             if power[step] > LEAST_POWER * maximum and power[step - 1] < power[step] >= power[step + 1]:
-                steps[block, found] = step
+                rival = step + 1 if power[step + 1] > power[step - 1] else step - 1
+                tied = power[step] - power[rival] < _TIE * np.sqrt(power[step] * maximum)
+                steps[block, found] = _stronger(blocks[block], step, rival) if tied else step
                 found += 1
                 if found == MOST_CANDIDATES:
                     break
@@ -97,3 +102,17 @@ def _fine_power(spectrum: Complexes, low: int, power: Floats) -> None:
             real += near[tap].real * _WEIGHTS[tap, step]
             imaginary += near[tap].imag * _WEIGHTS[tap, step]
         power[step] = real * real + imaginary * imaginary
+
+
+@kernel
+def _stronger(block: Floats, step: int, rival: int) -> int:
+    """The step with more power, by Goertzel's recurrence in double precision."""
+    best, best_power = step, 0.0
+    for each in (step, rival):
+        feedback, last, before = 2 * np.cos(2 * np.pi * each / GRID), 0.0, 0.0
+        for sample in block:
+            last, before = sample - before + feedback * last, last
+        power = last * last + before * before - feedback * last * before
+        if power > best_power:
+            best, best_power = each, power
+    return best

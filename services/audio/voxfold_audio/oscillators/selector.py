@@ -34,7 +34,7 @@ def best_models(blocks: Floats) -> tuple[Floats, Floats]:
     frequency of 0 marks a model for which the block has too few candidates.
     """
     spectra = coarse_spectra(blocks)
-    steps = find_candidates(spectra)
+    steps = find_candidates(blocks, spectra)
     series = np.zeros((len(blocks), MOST_CANDIDATES, PARTIALS + 1), np.complex128)
     _fit_series(blocks, steps, np.empty(BLOCK, np.float32), np.empty((3, PARTIALS + 1)), series)
     gains = np.full((len(blocks), 2), -np.inf)

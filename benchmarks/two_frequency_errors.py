@@ -1,0 +1,95 @@
+"""The thesis's two-frequency error rates (Aichinger 2014, section 4.3.3) on synthetic voices with known truth.
+
+Both methods are read at the centres of the same 60 ms blocks. The thesis's method is the block's better model in the
+Diplophonia Diagram, which benchmarks.diagram holds to the literal implementation.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.voice_spread import draw_voice
+from voxfold_audio.oscillators.diagram import diagram
+from voxfold_audio.spans.detector import find_spans
+from voxfold_phonation.spans import SpanKind
+from voxfold_phonation.synthesis import Model, synthesise
+
+GROSS_ERROR = 0.2  # Section 4.3.3.
+ERRORS = ("E01", "E02", "E10", "E12", "E20", "E21", "gross")
+COUNTS = {Model.ADDITIVE: 150, Model.MODULATIVE: 50, Model.SUBHARMONIC: 50, Model.REGULAR: 50}
+RATES_HZ = (8_000, 16_000, 44_100, 50_000)
+DURATION_S = 1.5
+PAUSE_S = 0.21
+ROOM_NOISE_DB = -45
+
+
+def frequencies_at(spans, time_s):
+    """The fundamentals that the spans' tracks give at one time: none, one or two, rising."""
+    for span in spans:
+        if span.start_s <= time_s < span.end_s:
+            tracks = (track for track in (span.f1_track_hz, span.f2_track_hz) if len(track))
+            return tuple(sorted(float(np.interp(time_s, span.times_s, track)) for track in tracks))
+    return ()
+
+
+def error_rates(blocks):
+    """Each kind of error and their total, in percent of the (true, found) blocks.
+
+    Eab counts blocks with a true frequencies in which b are found. "fine" is the mean, over the voiced blocks without
+    another error, of the summed relative errors; it is None without such blocks.
+    """
+    counts, fine = Counter(), []
+    for true_hz, found_hz in blocks:
+        if len(true_hz) != len(found_hz):
+            counts[f"E{len(true_hz)}{len(found_hz)}"] += 1
+        elif true_hz:
+            errors = np.abs(np.sort(found_hz) / np.sort(true_hz) - 1)
+            if errors.max() > GROSS_ERROR:
+                counts["gross"] += 1
+            else:
+                fine.append(100 * errors.sum())
+    rates = {name: 100 * counts[name] / len(blocks) for name in ERRORS}
+    return rates | {"total": sum(rates.values()), "fine": float(np.mean(fine)) if fine else None}
+
+
+def recordings():
+    """Recipes, samples, sampling rates and true spans. Half of the voices change part-way, and all end in a pause."""
+    random = np.random.default_rng(0)
+    for model, count in COUNTS.items():
+        for _ in range(count):
+            voice = replace(draw_voice(random, model, DURATION_S), onset_s=random.choice([0, random.uniform(0.3, 0.9)]))
+            if voice.f2_hz and random.random() < 1 / 3:  # The stronger oscillator is the higher one.
+                voice = replace(voice, f1_hz=voice.f2_hz, f2_hz=voice.f1_hz)
+            rate_hz = int(random.choice(RATES_HZ))
+            truth = synthesise(voice, rate_hz=rate_hz, seed=int(random.integers(2**32)))
+            samples = np.pad(truth.samples, (0, round(PAUSE_S * rate_hz)))
+            samples += random.normal(0, truth.samples.std() * 10 ** (ROOM_NOISE_DB / 20), len(samples))
+            yield voice, samples, rate_hz, truth.spans
+
+
+def groups(voice, true_spans, time_s):
+    """The rows of the table that a block belongs to."""
+    kind = next((span.kind for span in true_spans if span.start_s <= time_s < span.end_s), "pause")
+    return (str(kind), f"{kind}, {voice.model}") if kind is SpanKind.DIPLOPHONIC else (str(kind),)
+
+
+def main():
+    rows = defaultdict(lambda: defaultdict(list))
+    for voice, samples, rate_hz, true_spans in recordings():
+        spans = find_spans(samples, rate_hz)
+        for block in diagram(samples, rate_hz).blocks:
+            true_hz = frequencies_at(true_spans, block.time_s)
+            for group in groups(voice, true_spans, block.time_s):
+                rows[group]["span detector"].append((true_hz, frequencies_at(spans, block.time_s)))
+                rows[group]["thesis"].append((true_hz, block.frequencies_hz))
+    print(f"{sum(COUNTS.values())} synthetic voices; percent of blocks. Target: diplophonic total at most 10")
+    print(f"{'true kind':24}{'method':14}{'blocks':>7}" + "".join(f"{name:>7}" for name in (*ERRORS, "total", "fine")))
+    for group, methods in sorted(rows.items()):
+        for method, blocks in methods.items():
+            cells = ("-" if rate is None else f"{rate:.1f}" for rate in error_rates(blocks).values())
+            print(f"{group:24}{method:14}{len(blocks):7}" + "".join(f"{cell:>7}" for cell in cells))
+
+
+if __name__ == "__main__":
+    main()
