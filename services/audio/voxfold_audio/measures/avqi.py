@@ -7,7 +7,7 @@ from scipy import fft
 from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.measures import perturbation
-from voxfold_audio.measures.cepstrum import peak_prominences_db
+from voxfold_audio.measures.cepstrum import HIGHEST_F0_HZ, peak_prominences_db
 from voxfold_audio.measures.correlation import oversampled
 from voxfold_audio.measures.harmonicity import STEP_S, harmonicity, ratio_db
 from voxfold_audio.measures.pitch import rough_track
@@ -26,6 +26,8 @@ TOP_HZ = 10_000
 # quantity than the one that was validated. These limits are this project's.
 SHORTEST_PART_S = 0.5
 LONGEST_SPEECH_S = 60.0
+# CPPS, the heaviest part, is too low for frames above its range of f0.
+MOST_HIGH_SHARE = 1 / 3
 
 
 class AvqiError(ValueError):
@@ -70,7 +72,8 @@ def avqi(
         raise AvqiError(f"The recording holds sound only up to {held_hz:.0f} Hz, and the AVQI needs {TOP_HZ} Hz.")
     if clipped:
         raise AvqiError("The recording is clipped, which changes the AVQI; record again at a lower level.")
-    if len(vowel) < SHORTEST_PART_S * rate_hz or not vowel[-round(VOWEL_S * rate_hz) :].any():
+    vowel = vowel[-round(VOWEL_S * rate_hz) :]
+    if len(vowel) < SHORTEST_PART_S * rate_hz or not vowel.any():
         raise AvqiError(f"The AVQI needs a vowel held for at least {SHORTEST_PART_S:g} s, and better {VOWEL_S:g} s.")
     if len(speech) > LONGEST_SPEECH_S * rate_hz:
         raise AvqiError(f"The AVQI is defined for a sentence or two, not for over {LONGEST_SPEECH_S:g} s of speech.")
@@ -78,7 +81,9 @@ def avqi(
     if len(voiced) < SHORTEST_PART_S * rate_hz:
         raise AvqiError(f"The AVQI needs connected speech with at least {SHORTEST_PART_S:g} s of voicing.")
 
-    joined = np.concatenate([voiced, _without_rumble(vowel[-round(VOWEL_S * rate_hz) :], rate_hz)], dtype=np.float32)
+    joined = np.concatenate([voiced, _without_rumble(vowel, rate_hz)])
+    if np.mean(rough_track(joined, rate_hz)[1] > HIGHEST_F0_HZ) > MOST_HIGH_SHARE:
+        raise AvqiError(f"The AVQI holds for voices up to {HIGHEST_F0_HZ} Hz; record again at a speaking pitch.")
     cycles = _cycles(joined, rate_hz)
     percent, db = perturbation.shimmer_percent(cycles), perturbation.shimmer_db(cycles)
     hnr_db = _hnr_db(joined, rate_hz)

@@ -80,14 +80,14 @@ def correlate(template: Floats, signal: Floats, out: Floats) -> None:
             p2 += template[i] * s2[i]
             p3 += template[i] * s3[i]
         out[k], out[k1], out[k2], out[k3] = p0, p1, p2, p3
-    running = float(energy)
+    running = np.float64(energy)
     largest = running
     for k in range(count):
         # What is left of a running sum once a sound has passed out of the window is rounding error.
         audible = running > 1e-5 * largest and template_energy > 0
         out[k] = out[k] / math.sqrt(running * template_energy) if audible else 0.0
         if k + 1 < count:
-            running += float(signal[k + width]) ** 2 - float(signal[k]) ** 2
+            running += np.float64(signal[k + width]) ** 2 - np.float64(signal[k]) ** 2
             largest = max(largest, running)
 
 

@@ -95,7 +95,7 @@ def _inverse_filter(band: Floats, taper: Floats, frame: Floats, scratch: Floats,
         for lag in range(ORDER + 1):
             later, total = frame[lag:], 0.0
             for i in range(len(later)):
-                total += float(frame[i]) * float(later[i])
+                total += np.float64(frame[i]) * later[i]
             products[lag], taps[lag] = total, 0.0
         taps[0], error = 1.0, products[0]
         for order in range(1, ORDER + 1):

@@ -13,6 +13,8 @@ from voxfold_audio.measures.pulses import find_pulses
 LONGEST_PERIOD_S = 0.02
 PERIOD_FACTOR = 1.3
 AMPLITUDE_FACTOR = 1.6
+# Nor is the interval between two cycles that correlate less than this a period (Praat).
+LEAST_MATCH = 0.3
 # A pulse's amplitude is its root mean square under a Hann window that reaches this share of a period each way.
 # With this window shimmer agrees with Praat's (benchmarks/praat_agreement.py).
 AMPLITUDE_REACH = 0.2
@@ -38,7 +40,8 @@ def find_cycles(samples: Floats, rate_hz: int, f0_track_hz: Floats) -> Cycles:
     count = len(pulses.times_s)
     periods_s, matches, amplitudes, energies = np.full((4, count), np.nan)
     periods_s[:-1], matches[:-1] = np.diff(pulses.times_s), pulses.matches
-    periods_s[periods_s > LONGEST_PERIOD_S] = np.nan
+    false = (periods_s > LONGEST_PERIOD_S) | (matches < LEAST_MATCH)
+    periods_s[false] = matches[false] = np.nan
     _measure_pulses(samples, pulses.times_s * rate_hz, amplitudes, energies)
     broken = np.flatnonzero(~(_factors(periods_s) <= PERIOD_FACTOR)) + 1
     amplitudes[broken] = energies[broken] = np.nan

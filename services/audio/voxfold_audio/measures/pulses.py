@@ -7,10 +7,9 @@ from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.measures.correlation import correlate, highest_peak, parabolic_peak
 
-# The next pulse is sought this many periods away, and kept if its cycle matches the last this well (Praat).
+# The next pulse is sought this many periods away (Praat).
 NEAREST_PERIODS = 0.8
 FARTHEST_PERIODS = 1.25
-LEAST_MATCH = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,7 @@ def find_pulses(samples: Floats, rate_hz: int, f0_track_hz: Floats) -> Pulses:
     for direction in (-1, 1):
         found = np.empty((int(middle / (NEAREST_PERIODS * periods.min() - 2)) + 2, 2))
         count = _follow(samples, periods, anchor, direction, np.empty(int(periods.max()) + 8), found)
-        sides.append(found[:count][found[:count, 1] > LEAST_MATCH])
+        sides.append(found[:count])
     before, after = sides[0][::-1], sides[1]
     positions = np.concatenate([before[:, 0], [anchor], after[:, 0]])
     return Pulses(positions / rate_hz, np.concatenate([before[:, 1], after[:, 1]]))

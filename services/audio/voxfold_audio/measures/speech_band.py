@@ -6,7 +6,7 @@ from voxfold_phonation.resampling import resample
 
 RATE_HZ = 10_000
 # CPPS reads the logarithm of the spectrum up to the band's very edge, so the filter has to be steep.
-FILTER_LOBES = 20
+FILTER_LOBES = 40
 
 
 def speech_band(samples: Floats, rate_hz: int) -> Floats:

@@ -10,17 +10,29 @@ from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind
 
 from voxfold_audio.measures import gne, hoarseness, perturbation
-from voxfold_audio.measures.cepstrum import peak_prominences_db
+from voxfold_audio.measures.cepstrum import HIGHEST_F0_HZ, peak_prominences_db
 from voxfold_audio.measures.correlation import oversampled
 from voxfold_audio.measures.harmonicity import frame_times, harmonicity
 from voxfold_audio.measures.speech_band import speech_band
 from voxfold_audio.measures.subharmonics import ambiguous_blocks
 
 # What each measure needs of a recording, from the shifts that `python -m benchmarks.praat_agreement` prints.
-NEEDED_BANDWIDTH_HZ = {"cpps_db": 4800, "gne": 4800, "noise": 4800}
+NEEDED_BANDWIDTH_HZ = {
+    "jitter_percent": 2000,
+    "shimmer_db": 2000,
+    "hnr_db": 2000,
+    "irregularity": 2000,
+    "dsh_percent": 2000,
+    "gne": 3900,
+    "cpps_db": 4800,
+    "noise": 4800,
+}
 SPOILT_BY_CLIPPING = ("shimmer_db", "hnr_db", "cpps_db", "gne", "irregularity", "noise", "dsh_percent")
+# Outside these ranges of f0 a clean voice would read as a hoarse one; the same benchmark shows it. The cepstral peak
+# is sought only up to 330 Hz, a band of GNE needs several partials, and a block of DSH two cycles and two partials.
+VALID_F0_HZ = {"cpps_db": (0, HIGHEST_F0_HZ), "gne": (0, 400), "noise": (0, 400), "dsh_percent": (67, 700)}
 
-# A mean over fewer frames than this (100 ms of them) describes a moment, not a voice.
+# A mean over fewer frames than this describes a moment, not a voice.
 FEWEST_FRAMES = 5
 # The window of CPPS and one smoothed frame.
 SHORTEST_STRETCH_S = 0.11
@@ -67,21 +79,41 @@ def measure_voice(
     spans = sorted((span for span in spans if span.duration_s > 0), key=lambda span: span.start_s)
     if not spans:
         return Measures(absent=dict.fromkeys(MEASURE_NAMES, "No phonation was found in the recording."))
-    regular = [span for span in spans if span.kind is SpanKind.REGULAR]
-    values = _shares(spans) | _cycle_measures(samples, rate_hz, regular) | _band_measures(samples, rate_hz, spans)
+    values = unchecked_values(samples, rate_hz, spans)
 
     absent = {name: _too_little(name) for name in MEASURE_NAMES if values.get(name) is None}
-    absent |= _lost(min(bandwidth_hz, rate_hz / 2), clipped)
-    if not regular:
+    absent |= _out_of_range(spans) | _lost(min(bandwidth_hz, rate_hz / 2), clipped)
+    if not values["regular_share"]:
         absent |= dict.fromkeys(
             CYCLE_BASED, "The voice has no regular phonation, and this measure is valid only where one cycle repeats."
         )
     return Measures(**{name: value for name, value in values.items() if name not in absent}, absent=absent)
 
 
+def unchecked_values(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> dict[str, float | None]:
+    """The numbers for spans in order of time, whether or not pitch, bandwidth and clipping leave them valid."""
+    regular = [span for span in spans if span.kind is SpanKind.REGULAR]
+    return _shares(spans) | _cycle_measures(samples, rate_hz, regular) | _band_measures(samples, rate_hz, spans)
+
+
 def _too_little(name: str) -> str:
     phonation = "regular phonation" if name in CYCLE_BASED else "unbroken phonation"
     return f"There is too little {phonation} for this measure; record a vowel held for a second or more."
+
+
+def _out_of_range(spans: Sequence[Span]) -> dict[str, str]:
+    """The reason for each measure that does not hold at the voice's usual pitch."""
+    tracks_hz = np.concatenate([span.f1_track_hz for span in spans])
+    if not len(tracks_hz):
+        return {}
+    f0_hz = np.median(tracks_hz)
+    return {
+        name: f"The voice is at {f0_hz:.0f} Hz, and this measure is valid only "
+        + (f"up to {highest_hz} Hz" if f0_hz > highest_hz else f"from {lowest_hz} Hz")
+        + "; record again at a comfortable speaking pitch."
+        for name, (lowest_hz, highest_hz) in VALID_F0_HZ.items()
+        if not lowest_hz <= f0_hz <= highest_hz
+    }
 
 
 def _lost(bandwidth_hz: float, clipped: bool) -> dict[str, str]:

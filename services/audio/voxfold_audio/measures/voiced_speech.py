@@ -29,7 +29,7 @@ def voiced_parts(speech: Floats, rate_hz: int) -> Floats:
     powers = np.square(blocks).mean(axis=1)
     crossings_per_s = np.count_nonzero(np.diff(blocks > 0), axis=1) / BLOCK_S
     voiced = (powers > LEAST_POWER_SHARE * powers.mean()) & (crossings_per_s < MOST_CROSSINGS_PER_S)
-    return blocks[voiced].ravel()
+    return np.ravel(blocks[voiced])
 
 
 def runs(mask: Bools) -> list[tuple[int, int]]:
