@@ -5,13 +5,15 @@ import sys
 import typer
 from voxfold_runtime.errors import SetupError
 
-from voxfold.commands import demo, screen, serve, token
+from voxfold.commands import demo, screen, separate, serve, simulate, token
 from voxfold.terminal import printable
 
 app = typer.Typer(
     help="Screen voices for diplophonia.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 app.command()(screen.screen)
+app.command()(separate.separate)
+app.command()(simulate.simulate)
 app.command()(serve.serve)
 app.command()(serve.service)
 app.command()(demo.demo)

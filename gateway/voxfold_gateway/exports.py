@@ -5,10 +5,14 @@ from collections.abc import Callable, Sequence
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_runtime.message_json import to_json
 
+from voxfold_gateway.results_table import results_csv
+from voxfold_gateway.textgrid import recording_textgrid
+
 RECORDING_EXPORTS: dict[str, Callable[[Recording], bytes | None]] = {
     "result.json": lambda recording: f"{to_json(recording, indent=2)}\n".encode(),
+    "spans.TextGrid": recording_textgrid,
 }
 """By file name. An export gives None for a recording that it does not apply to, such as a failed one."""
 
-BATCH_EXPORTS: dict[str, Callable[[Sequence[Recording]], bytes]] = {}
+BATCH_EXPORTS: dict[str, Callable[[Sequence[Recording]], bytes]] = {"results.csv": results_csv}
 """By file name: the exports that describe a whole batch."""

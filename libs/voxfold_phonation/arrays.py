@@ -1,6 +1,11 @@
 """Array types, and the one way that numba kernels are compiled."""
 
+import hashlib
+import inspect
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,4 +25,15 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 def kernel(function: _Function) -> _Function:
     """Compile a function: cached on disk, and free of the GIL so that a worker's heartbeats go on."""
+    # numba notices changes to a function's own file only, yet it compiles in the constants and kernels that the file
+    # imports. The name is part of the cache's key, so this keeps an upgrade from running the old code.
+    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     return cast(_Function, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A digest of a module's source and that of the project's modules which it imports."""
+    source = inspect.getsource(sys.modules[module])
+    imported = re.findall(r"^from (voxfold[\w.]*) import", source, re.MULTILINE)
+    return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:8]

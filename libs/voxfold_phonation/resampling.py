@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 from scipy.signal import firwin, resample_poly
@@ -18,7 +19,8 @@ def resample(samples: Floats, rate_hz: int, target_hz: int, *, lobes: int = 10) 
     if rate_hz == target_hz:
         return samples
     up, down = Fraction(target_hz, rate_hz).as_integer_ratio()
-    return resample_poly(samples, up, down, window=_low_pass(max(up, down), lobes))
+    # SciPy documents taps as a window, but its stubs do not allow them.
+    return np.asarray(resample_poly(samples, up, down, window=cast(Any, _low_pass(max(up, down), lobes))))
 
 
 @lru_cache(maxsize=16)

@@ -23,7 +23,7 @@ class Span:
 
     The tracks hold one value for each of the equal steps that divide the span, and are empty where the kind has no
     such frequency. The first is the fundamental (the lower one, if diplophonic); the second is the higher
-    fundamental or the subharmonic.
+    fundamental or the subharmonic. `f1_hz` and `f2_hz` are their means.
     """
 
     start_s: float
@@ -44,8 +44,8 @@ class Span:
 
     @property
     def f1_hz(self) -> float | None:
-        return float(np.median(self.f1_track_hz)) if len(self.f1_track_hz) else None
+        return float(np.mean(self.f1_track_hz, dtype=float)) if len(self.f1_track_hz) else None
 
     @property
     def f2_hz(self) -> float | None:
-        return float(np.median(self.f2_track_hz)) if len(self.f2_track_hz) else None
+        return float(np.mean(self.f2_track_hz, dtype=float)) if len(self.f2_track_hz) else None

@@ -45,7 +45,9 @@ FORMANTS_HZ = {
     Vowel.U: (340, 850, 2450, 3500),
     Vowel.SCHWA: (520, 1550, 2550, 3550),
 }
-FORMANT_WIDTHS_HZ = (110, 120, 170, 250)
+HIGHER_FORMANTS_HZ = range(4600, 13_000, 1100)
+"""Those of a uniform tube. Without them the spectrum would end at 5 kHz, as no real voice's does."""
+FORMANT_WIDTHS_HZ = (110, 120, 170, 250, *(hz // 8 for hz in HIGHER_FORMANTS_HZ))
 OPENING_SHARE, CLOSING_SHARE = 0.42, 0.22
 """Shares of the cycle in Rosenberg's trigonometric flow pulse."""
 OVERSAMPLING = 4
@@ -53,7 +55,7 @@ OVERSAMPLING = 4
 RAMP_S = 0.02
 TRACK_STEP_S = 0.01
 PEAK = 0.5
-MAX_DURATION_S = 600
+MAX_DURATION_S = 60
 FREQUENCY_RANGE_HZ = (40, 2000)
 RATE_RANGE_HZ = (8000, 96000)
 
@@ -169,16 +171,17 @@ def synthesise(voice: Voice, *, rate_hz: int = 44100, seed: int = 0) -> Synthesi
     samples = first + second + rest + _at_level(breath, first, -voice.snr_db)
     envelope = _gate(times_s[::OVERSAMPLING], RAMP_S / 2, voice.duration_s - RAMP_S / 2)
     envelope *= PEAK / np.abs(samples).max()
-    samples, first, second = ((part * envelope).astype(np.float32) for part in (samples, first, second))
-    return Synthesis(samples, rate_hz, _true_spans(voice), first, second)
+    whole, *parts = ((part * envelope).astype(np.float32) for part in (samples, first, second))
+    return Synthesis(whole, rate_hz, _true_spans(voice), *parts)
 
 
 def _gate(times_s: Floats, start_s: float, end_s: float) -> Floats:
-    return np.clip(0.5 + np.minimum(times_s - start_s, end_s - times_s) / RAMP_S, 0, 1)
+    inside_s: Floats = np.minimum(times_s - start_s, end_s - times_s)
+    return np.clip(0.5 + inside_s / RAMP_S, 0, 1)
 
 
 def _vibrato(voice: Voice, times_s: Floats) -> Floats:
-    return 1 + voice.vibrato_percent / 100 * np.sin(2 * np.pi * voice.vibrato_hz * times_s)
+    return np.asarray(1 + voice.vibrato_percent / 100 * np.sin(2 * np.pi * voice.vibrato_hz * times_s))
 
 
 def _cycles(voice: Voice, frequency_hz: float, times_s: Floats, random: np.random.Generator) -> Floats:
@@ -187,11 +190,12 @@ def _cycles(voice: Voice, frequency_hz: float, times_s: Floats, random: np.rando
     # Local jitter is the mean difference of neighbouring periods: 2 / sqrt(pi) times their standard deviation.
     deviation = voice.jitter_percent / 100 * math.sqrt(math.pi) / 2
     periods = np.maximum(1 + deviation * random.standard_normal(2 * math.ceil(steady[-1]) + 2), 0.5)
-    return np.interp(steady, np.cumsum(periods) - periods[0], np.arange(len(periods)))
+    return np.asarray(np.interp(steady, np.cumsum(periods) - periods[0], np.arange(len(periods))))
 
 
 def _flow(cycles: Floats) -> Floats:
-    phase = cycles % 1
+    # Cycles run from closure to closure, which excites the tract.
+    phase: Floats = (cycles + OPENING_SHARE + CLOSING_SHARE) % 1
     opening = 0.5 - 0.5 * np.cos(np.pi * phase / OPENING_SHARE)
     closing = np.cos(np.pi / 2 * np.minimum((phase - OPENING_SHARE) / CLOSING_SHARE, 1))
     return np.where(phase < OPENING_SHARE, opening, closing)
@@ -199,8 +203,8 @@ def _flow(cycles: Floats) -> Floats:
 
 def _vocal_tract(source: Floats, rate_hz: int, vowel: Vowel) -> Floats:
     sections = []
-    for centre_hz, width_hz in zip(FORMANTS_HZ[vowel], FORMANT_WIDTHS_HZ, strict=True):
-        if centre_hz < 0.4 * rate_hz:
+    for centre_hz, width_hz in zip((*FORMANTS_HZ[vowel], *HIGHER_FORMANTS_HZ), FORMANT_WIDTHS_HZ, strict=True):
+        if centre_hz < 0.46 * rate_hz:
             radius = math.exp(-math.pi * width_hz / rate_hz)
             poles = [1, -2 * radius * math.cos(2 * math.pi * centre_hz / rate_hz), radius**2]
             sections.append([sum(poles), 0, 0, *poles])

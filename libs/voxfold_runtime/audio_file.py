@@ -32,6 +32,7 @@ class Audio:
     """Shape (samples, channels read), full scale 1."""
     rate_hz: int
     file_rate_hz: int
+    file_channels: int
     codec: str
     lossy: bool
 
@@ -65,7 +66,7 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
         if len(samples) / rate_hz < _promised_s(container) - LENGTH_TOLERANCE_S:
             raise InputError(CUT_OFF)
         codec = stream.codec_context.codec
-        return Audio(samples, rate_hz, stream.rate, codec.canonical_name, lossy=not codec.lossless)
+        return Audio(samples, rate_hz, stream.rate, stream.channels, codec.canonical_name, lossy=not codec.lossless)
 
 
 def _open(file: BinaryIO) -> InputContainer:

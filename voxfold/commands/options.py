@@ -21,3 +21,7 @@ Port = Annotated[
         show_default="VOXFOLD_HTTP_PORT, or 8750",
     ),
 ]
+Channel = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, max=65535, help="The voice's channel, from 1.", show_default="by its sound"),
+]

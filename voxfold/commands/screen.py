@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from voxfold.commands.options import Channel
+
 
 def screen(
     files: Annotated[
@@ -13,10 +15,7 @@ def screen(
     speech: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Connected speech by the speaker of the one FILE.")
     ] = None,
-    channel: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=65535, help="The voice's channel, from 1.", show_default="by its sound"),
-    ] = None,
+    channel: Channel = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a recording.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each recording's files here.")] = None,
     server: Annotated[

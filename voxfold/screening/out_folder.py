@@ -28,15 +28,15 @@ class OutFolder:
         """The hash of the source's path keeps namesakes apart, in this run and in later ones."""
         place = hashlib.sha256(os.fsencode(os.path.realpath(source))).hexdigest()[:12]
         files = {name: export(recording) for name, export in RECORDING_EXPORTS.items()}
-        return _write(self._folder / f"{source.stem[:MAX_STEM_LENGTH]}-{place}", files)
+        return write_files(self._folder / f"{source.stem[:MAX_STEM_LENGTH]}-{place}", files)
 
     def write_batch(self, recordings: Sequence[Recording]) -> bool:
-        return _write(self._folder, {name: export(recordings) for name, export in BATCH_EXPORTS.items()})
+        return write_files(self._folder, {name: export(recordings) for name, export in BATCH_EXPORTS.items()})
 
 
-def _write(folder: Path, files: Mapping[str, bytes | None]) -> bool:
+def write_files(folder: Path, files: Mapping[str, bytes | None]) -> bool:
     try:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             if content is None:  # An earlier run's file would contradict this run's result.
                 (folder / name).unlink(missing_ok=True)

@@ -26,7 +26,7 @@ from voxfold_api.v1 import media_pb2 as voxfold__api_dot_v1_dot_media__pb2
 from voxfold_api.v1 import span_pb2 as voxfold__api_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1avoxfold_api/v1/audio.proto\x12\x0evoxfold_api.v1\x1a\x1avoxfold_api/v1/media.proto\x1a\x19voxfold_api/v1/span.proto\"\x91\x01\n\x13\x41nalyseAudioRequest\x12$\n\x05\x61udio\x18\x01 \x01(\x0b\x32\x15.voxfold_api.v1.Media\x12%\n\x06speech\x18\x02 \x01(\x0b\x32\x15.voxfold_api.v1.Media\x12-\n\x07options\x18\x03 \x01(\x0b\x32\x1c.voxfold_api.v1.AudioOptions\"D\n\x14\x41nalyseAudioResponse\x12,\n\x05\x61udio\x18\x01 \x01(\x0b\x32\x1d.voxfold_api.v1.AudioAnalysis\"0\n\x0c\x41udioOptions\x12\x14\n\x07\x63hannel\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\n\n\x08_channel\"\xf5\x02\n\rAudioAnalysis\x12\x12\n\nduration_s\x18\x01 \x01(\x01\x12\x16\n\x0esample_rate_hz\x18\x02 \x01(\r\x12\x0f\n\x07\x63hannel\x18\x03 \x01(\r\x12#\n\x05spans\x18\x04 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12(\n\x07\x64iagram\x18\x05 \x01(\x0b\x32\x17.voxfold_api.v1.Diagram\x12\x39\n\x06\x61\x62sent\x18\x06 \x03(\x0b\x32).voxfold_api.v1.AudioAnalysis.AbsentEntry\x12=\n\x08versions\x18\x07 \x03(\x0b\x32+.voxfold_api.v1.AudioAnalysis.VersionsEntry\x1a-\n\x0b\x41\x62sentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rVersionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"s\n\x07\x44iagram\x12\x13\n\x06sq1_db\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06sq2_db\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0bprobability\x18\x03 \x01(\x01H\x02\x88\x01\x01\x42\t\n\x07_sq1_dbB\t\n\x07_sq2_dbB\x0e\n\x0c_probability2i\n\x0c\x41udioService\x12Y\n\x0c\x41nalyseAudio\x12#.voxfold_api.v1.AnalyseAudioRequest\x1a$.voxfold_api.v1.AnalyseAudioResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1avoxfold_api/v1/audio.proto\x12\x0evoxfold_api.v1\x1a\x1avoxfold_api/v1/media.proto\x1a\x19voxfold_api/v1/span.proto\"\x91\x01\n\x13\x41nalyseAudioRequest\x12$\n\x05\x61udio\x18\x01 \x01(\x0b\x32\x15.voxfold_api.v1.Media\x12%\n\x06speech\x18\x02 \x01(\x0b\x32\x15.voxfold_api.v1.Media\x12-\n\x07options\x18\x03 \x01(\x0b\x32\x1c.voxfold_api.v1.AudioOptions\"D\n\x14\x41nalyseAudioResponse\x12,\n\x05\x61udio\x18\x01 \x01(\x0b\x32\x1d.voxfold_api.v1.AudioAnalysis\"0\n\x0c\x41udioOptions\x12\x14\n\x07\x63hannel\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\n\n\x08_channel\"\xc3\x04\n\rAudioAnalysis\x12\x17\n\nduration_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\x0esample_rate_hz\x18\x02 \x01(\r\x12\x0f\n\x07\x63hannel\x18\x03 \x01(\r\x12\x10\n\x08\x63hannels\x18\x04 \x01(\r\x12\"\n\x04task\x18\x05 \x01(\x0e\x32\x14.voxfold_api.v1.Task\x12#\n\x05spans\x18\x06 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12(\n\x07\x64iagram\x18\x07 \x01(\x0b\x32\x17.voxfold_api.v1.Diagram\x12/\n\x08measures\x18\x08 \x01(\x0b\x32\x1d.voxfold_api.v1.VoiceMeasures\x12\"\n\x04\x61vqi\x18\t \x01(\x0b\x32\x14.voxfold_api.v1.Avqi\x12-\n\x07quality\x18\n \x01(\x0b\x32\x1c.voxfold_api.v1.AudioQuality\x12\x39\n\x06\x61\x62sent\x18\x0b \x03(\x0b\x32).voxfold_api.v1.AudioAnalysis.AbsentEntry\x12=\n\x08versions\x18\x0c \x03(\x0b\x32+.voxfold_api.v1.AudioAnalysis.VersionsEntry\x1a-\n\x0b\x41\x62sentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rVersionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_duration_s\"s\n\x07\x44iagram\x12\x13\n\x06sq1_db\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06sq2_db\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x0bprobability\x18\x03 \x01(\x01H\x02\x88\x01\x01\x42\t\n\x07_sq1_dbB\t\n\x07_sq2_dbB\x0e\n\x0c_probability\"\xa1\x04\n\rVoiceMeasures\x12\x12\n\x05\x66\x30_hz\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1b\n\x0ejitter_percent\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\nshimmer_db\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x13\n\x06hnr_db\x18\x04 \x01(\x01H\x03\x88\x01\x01\x12\x14\n\x07\x63pps_db\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x10\n\x03gne\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12\x19\n\x0cirregularity\x18\x07 \x01(\x01H\x06\x88\x01\x01\x12\x12\n\x05noise\x18\x08 \x01(\x01H\x07\x88\x01\x01\x12\x18\n\x0b\x64sh_percent\x18\t \x01(\x01H\x08\x88\x01\x01\x12\x1a\n\rregular_share\x18\n \x01(\x01H\t\x88\x01\x01\x12\x1e\n\x11subharmonic_share\x18\x0b \x01(\x01H\n\x88\x01\x01\x12\x1e\n\x11\x64iplophonic_share\x18\x0c \x01(\x01H\x0b\x88\x01\x01\x12\x1c\n\x0firregular_share\x18\r \x01(\x01H\x0c\x88\x01\x01\x42\x08\n\x06_f0_hzB\x11\n\x0f_jitter_percentB\r\n\x0b_shimmer_dbB\t\n\x07_hnr_dbB\n\n\x08_cpps_dbB\x06\n\x04_gneB\x0f\n\r_irregularityB\x08\n\x06_noiseB\x0e\n\x0c_dsh_percentB\x10\n\x0e_regular_shareB\x14\n\x12_subharmonic_shareB\x14\n\x12_diplophonic_shareB\x12\n\x10_irregular_share\"\x86\x02\n\x04\x41vqi\x12\x12\n\x05index\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07\x63pps_db\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06hnr_db\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x1c\n\x0fshimmer_percent\x18\x04 \x01(\x01H\x03\x88\x01\x01\x12\x17\n\nshimmer_db\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x15\n\x08slope_db\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12\x14\n\x07tilt_db\x18\x07 \x01(\x01H\x06\x88\x01\x01\x42\x08\n\x06_indexB\n\n\x08_cpps_dbB\t\n\x07_hnr_dbB\x12\n\x10_shimmer_percentB\r\n\x0b_shimmer_dbB\x0b\n\t_slope_dbB\n\n\x08_tilt_db\"\x86\x02\n\x0c\x41udioQuality\x12\x1a\n\rclipped_share\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06snr_db\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06hum_hz\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x13\n\x06hum_db\x18\x04 \x01(\x01H\x03\x88\x01\x01\x12\x19\n\x0c\x62\x61ndwidth_hz\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x12\n\x05lossy\x18\x06 \x01(\x08H\x05\x88\x01\x01\x12\r\n\x05\x63odec\x18\x07 \x01(\t\x12\x0f\n\x07remarks\x18\x08 \x03(\tB\x10\n\x0e_clipped_shareB\t\n\x07_snr_dbB\t\n\x07_hum_hzB\t\n\x07_hum_dbB\x0f\n\r_bandwidth_hzB\x08\n\x06_lossy\"\x94\x02\n\x16SeparateSourcesRequest\x12$\n\x05\x61udio\x18\x01 \x01(\x0b\x32\x15.voxfold_api.v1.Media\x12-\n\x07options\x18\x02 \x01(\x0b\x32\x1c.voxfold_api.v1.AudioOptions\x12\x14\n\x07start_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65nd_s\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x18\n\x10with_cycle_marks\x18\x05 \x01(\x08\x12\x15\n\rwith_loudness\x18\x06 \x01(\x08\x12\x1e\n\x11\x66ull_scale_db_spl\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\n\n\x08_start_sB\x08\n\x06_end_sB\x14\n\x12_full_scale_db_spl\"\xa4\x03\n\x17SeparateSourcesResponse\x12\x11\n\tfirst_wav\x18\x01 \x01(\x0c\x12\x12\n\nsecond_wav\x18\x02 \x01(\x0c\x12\x14\n\x0cresidual_wav\x18\x03 \x01(\x0c\x12\x12\n\nduration_s\x18\x04 \x01(\x01\x12\x0f\n\x07\x63hannel\x18\x05 \x01(\r\x12#\n\x05spans\x18\x06 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12\x31\n\x08interval\x18\x07 \x01(\x0b\x32\x1f.voxfold_api.v1.MusicalInterval\x12/\n\x0b\x63ycle_marks\x18\x08 \x01(\x0b\x32\x1a.voxfold_api.v1.CycleMarks\x12*\n\x08loudness\x18\t \x01(\x0b\x32\x18.voxfold_api.v1.Loudness\x12\x43\n\x06\x61\x62sent\x18\n \x03(\x0b\x32\x33.voxfold_api.v1.SeparateSourcesResponse.AbsentEntry\x1a-\n\x0b\x41\x62sentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"=\n\x0fMusicalInterval\x12\r\n\x05ratio\x18\x01 \x01(\x01\x12\r\n\x05\x63\x65nts\x18\x02 \x01(\x01\x12\x0c\n\x04name\x18\x03 \x01(\t\"/\n\nCycleMarks\x12\x0f\n\x07\x66irst_s\x18\x01 \x03(\x01\x12\x10\n\x08second_s\x18\x02 \x03(\x01\"\xb9\x01\n\x08Loudness\x12\x0f\n\x07times_s\x18\x01 \x03(\x01\x12\x12\n\nfirst_sone\x18\x02 \x03(\x01\x12\x13\n\x0bsecond_sone\x18\x03 \x03(\x01\x12\x15\n\rresidual_sone\x18\x04 \x03(\x01\x12\x1e\n\x11\x66ull_scale_db_spl\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\ncalibrated\x18\x06 \x01(\x08H\x01\x88\x01\x01\x42\x14\n\x12_full_scale_db_splB\r\n\x0b_calibrated*X\n\x04Task\x12\x14\n\x10TASK_UNSPECIFIED\x10\x00\x12\x0e\n\nTASK_VOWEL\x10\x01\x12\x0f\n\x0bTASK_SPEECH\x10\x02\x12\x19\n\x15TASK_VOWEL_AND_SPEECH\x10\x03\x32\xcd\x01\n\x0c\x41udioService\x12Y\n\x0c\x41nalyseAudio\x12#.voxfold_api.v1.AnalyseAudioRequest\x1a$.voxfold_api.v1.AnalyseAudioResponse\x12\x62\n\x0fSeparateSources\x12&.voxfold_api.v1.SeparateSourcesRequest\x1a\'.voxfold_api.v1.SeparateSourcesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +37,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AUDIOANALYSIS_ABSENTENTRY']._serialized_options = b'8\001'
   _globals['_AUDIOANALYSIS_VERSIONSENTRY']._loaded_options = None
   _globals['_AUDIOANALYSIS_VERSIONSENTRY']._serialized_options = b'8\001'
+  _globals['_SEPARATESOURCESRESPONSE_ABSENTENTRY']._loaded_options = None
+  _globals['_SEPARATESOURCESRESPONSE_ABSENTENTRY']._serialized_options = b'8\001'
+  _globals['_TASK']._serialized_start=3148
+  _globals['_TASK']._serialized_end=3236
   _globals['_ANALYSEAUDIOREQUEST']._serialized_start=102
   _globals['_ANALYSEAUDIOREQUEST']._serialized_end=247
   _globals['_ANALYSEAUDIORESPONSE']._serialized_start=249
@@ -44,13 +48,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AUDIOOPTIONS']._serialized_start=319
   _globals['_AUDIOOPTIONS']._serialized_end=367
   _globals['_AUDIOANALYSIS']._serialized_start=370
-  _globals['_AUDIOANALYSIS']._serialized_end=743
-  _globals['_AUDIOANALYSIS_ABSENTENTRY']._serialized_start=649
-  _globals['_AUDIOANALYSIS_ABSENTENTRY']._serialized_end=694
-  _globals['_AUDIOANALYSIS_VERSIONSENTRY']._serialized_start=696
-  _globals['_AUDIOANALYSIS_VERSIONSENTRY']._serialized_end=743
-  _globals['_DIAGRAM']._serialized_start=745
-  _globals['_DIAGRAM']._serialized_end=860
-  _globals['_AUDIOSERVICE']._serialized_start=862
-  _globals['_AUDIOSERVICE']._serialized_end=967
+  _globals['_AUDIOANALYSIS']._serialized_end=949
+  _globals['_AUDIOANALYSIS_ABSENTENTRY']._serialized_start=840
+  _globals['_AUDIOANALYSIS_ABSENTENTRY']._serialized_end=885
+  _globals['_AUDIOANALYSIS_VERSIONSENTRY']._serialized_start=887
+  _globals['_AUDIOANALYSIS_VERSIONSENTRY']._serialized_end=934
+  _globals['_DIAGRAM']._serialized_start=951
+  _globals['_DIAGRAM']._serialized_end=1066
+  _globals['_VOICEMEASURES']._serialized_start=1069
+  _globals['_VOICEMEASURES']._serialized_end=1614
+  _globals['_AVQI']._serialized_start=1617
+  _globals['_AVQI']._serialized_end=1879
+  _globals['_AUDIOQUALITY']._serialized_start=1882
+  _globals['_AUDIOQUALITY']._serialized_end=2144
+  _globals['_SEPARATESOURCESREQUEST']._serialized_start=2147
+  _globals['_SEPARATESOURCESREQUEST']._serialized_end=2423
+  _globals['_SEPARATESOURCESRESPONSE']._serialized_start=2426
+  _globals['_SEPARATESOURCESRESPONSE']._serialized_end=2846
+  _globals['_SEPARATESOURCESRESPONSE_ABSENTENTRY']._serialized_start=840
+  _globals['_SEPARATESOURCESRESPONSE_ABSENTENTRY']._serialized_end=885
+  _globals['_MUSICALINTERVAL']._serialized_start=2848
+  _globals['_MUSICALINTERVAL']._serialized_end=2909
+  _globals['_CYCLEMARKS']._serialized_start=2911
+  _globals['_CYCLEMARKS']._serialized_end=2958
+  _globals['_LOUDNESS']._serialized_start=2961
+  _globals['_LOUDNESS']._serialized_end=3146
+  _globals['_AUDIOSERVICE']._serialized_start=3239
+  _globals['_AUDIOSERVICE']._serialized_end=3444
 # @@protoc_insertion_point(module_scope)

@@ -1,12 +1,24 @@
 from voxfold_api.v1 import media_pb2 as _media_pb2
 from voxfold_api.v1 import span_pb2 as _span_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class Task(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    TASK_UNSPECIFIED: _ClassVar[Task]
+    TASK_VOWEL: _ClassVar[Task]
+    TASK_SPEECH: _ClassVar[Task]
+    TASK_VOWEL_AND_SPEECH: _ClassVar[Task]
+TASK_UNSPECIFIED: Task
+TASK_VOWEL: Task
+TASK_SPEECH: Task
+TASK_VOWEL_AND_SPEECH: Task
 
 class AnalyseAudioRequest(_message.Message):
     __slots__ = ("audio", "speech", "options")
@@ -31,7 +43,7 @@ class AudioOptions(_message.Message):
     def __init__(self, channel: _Optional[int] = ...) -> None: ...
 
 class AudioAnalysis(_message.Message):
-    __slots__ = ("duration_s", "sample_rate_hz", "channel", "spans", "diagram", "absent", "versions")
+    __slots__ = ("duration_s", "sample_rate_hz", "channel", "channels", "task", "spans", "diagram", "measures", "avqi", "quality", "absent", "versions")
     class AbsentEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -49,18 +61,28 @@ class AudioAnalysis(_message.Message):
     DURATION_S_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_RATE_HZ_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
     SPANS_FIELD_NUMBER: _ClassVar[int]
     DIAGRAM_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
+    AVQI_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
     ABSENT_FIELD_NUMBER: _ClassVar[int]
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
     duration_s: float
     sample_rate_hz: int
     channel: int
+    channels: int
+    task: Task
     spans: _containers.RepeatedCompositeFieldContainer[_span_pb2.Span]
     diagram: Diagram
+    measures: VoiceMeasures
+    avqi: Avqi
+    quality: AudioQuality
     absent: _containers.ScalarMap[str, str]
     versions: _containers.ScalarMap[str, str]
-    def __init__(self, duration_s: _Optional[float] = ..., sample_rate_hz: _Optional[int] = ..., channel: _Optional[int] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., diagram: _Optional[_Union[Diagram, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, duration_s: _Optional[float] = ..., sample_rate_hz: _Optional[int] = ..., channel: _Optional[int] = ..., channels: _Optional[int] = ..., task: _Optional[_Union[Task, str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., diagram: _Optional[_Union[Diagram, _Mapping]] = ..., measures: _Optional[_Union[VoiceMeasures, _Mapping]] = ..., avqi: _Optional[_Union[Avqi, _Mapping]] = ..., quality: _Optional[_Union[AudioQuality, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Diagram(_message.Message):
     __slots__ = ("sq1_db", "sq2_db", "probability")
@@ -71,3 +93,154 @@ class Diagram(_message.Message):
     sq2_db: float
     probability: float
     def __init__(self, sq1_db: _Optional[float] = ..., sq2_db: _Optional[float] = ..., probability: _Optional[float] = ...) -> None: ...
+
+class VoiceMeasures(_message.Message):
+    __slots__ = ("f0_hz", "jitter_percent", "shimmer_db", "hnr_db", "cpps_db", "gne", "irregularity", "noise", "dsh_percent", "regular_share", "subharmonic_share", "diplophonic_share", "irregular_share")
+    F0_HZ_FIELD_NUMBER: _ClassVar[int]
+    JITTER_PERCENT_FIELD_NUMBER: _ClassVar[int]
+    SHIMMER_DB_FIELD_NUMBER: _ClassVar[int]
+    HNR_DB_FIELD_NUMBER: _ClassVar[int]
+    CPPS_DB_FIELD_NUMBER: _ClassVar[int]
+    GNE_FIELD_NUMBER: _ClassVar[int]
+    IRREGULARITY_FIELD_NUMBER: _ClassVar[int]
+    NOISE_FIELD_NUMBER: _ClassVar[int]
+    DSH_PERCENT_FIELD_NUMBER: _ClassVar[int]
+    REGULAR_SHARE_FIELD_NUMBER: _ClassVar[int]
+    SUBHARMONIC_SHARE_FIELD_NUMBER: _ClassVar[int]
+    DIPLOPHONIC_SHARE_FIELD_NUMBER: _ClassVar[int]
+    IRREGULAR_SHARE_FIELD_NUMBER: _ClassVar[int]
+    f0_hz: float
+    jitter_percent: float
+    shimmer_db: float
+    hnr_db: float
+    cpps_db: float
+    gne: float
+    irregularity: float
+    noise: float
+    dsh_percent: float
+    regular_share: float
+    subharmonic_share: float
+    diplophonic_share: float
+    irregular_share: float
+    def __init__(self, f0_hz: _Optional[float] = ..., jitter_percent: _Optional[float] = ..., shimmer_db: _Optional[float] = ..., hnr_db: _Optional[float] = ..., cpps_db: _Optional[float] = ..., gne: _Optional[float] = ..., irregularity: _Optional[float] = ..., noise: _Optional[float] = ..., dsh_percent: _Optional[float] = ..., regular_share: _Optional[float] = ..., subharmonic_share: _Optional[float] = ..., diplophonic_share: _Optional[float] = ..., irregular_share: _Optional[float] = ...) -> None: ...
+
+class Avqi(_message.Message):
+    __slots__ = ("index", "cpps_db", "hnr_db", "shimmer_percent", "shimmer_db", "slope_db", "tilt_db")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    CPPS_DB_FIELD_NUMBER: _ClassVar[int]
+    HNR_DB_FIELD_NUMBER: _ClassVar[int]
+    SHIMMER_PERCENT_FIELD_NUMBER: _ClassVar[int]
+    SHIMMER_DB_FIELD_NUMBER: _ClassVar[int]
+    SLOPE_DB_FIELD_NUMBER: _ClassVar[int]
+    TILT_DB_FIELD_NUMBER: _ClassVar[int]
+    index: float
+    cpps_db: float
+    hnr_db: float
+    shimmer_percent: float
+    shimmer_db: float
+    slope_db: float
+    tilt_db: float
+    def __init__(self, index: _Optional[float] = ..., cpps_db: _Optional[float] = ..., hnr_db: _Optional[float] = ..., shimmer_percent: _Optional[float] = ..., shimmer_db: _Optional[float] = ..., slope_db: _Optional[float] = ..., tilt_db: _Optional[float] = ...) -> None: ...
+
+class AudioQuality(_message.Message):
+    __slots__ = ("clipped_share", "snr_db", "hum_hz", "hum_db", "bandwidth_hz", "lossy", "codec", "remarks")
+    CLIPPED_SHARE_FIELD_NUMBER: _ClassVar[int]
+    SNR_DB_FIELD_NUMBER: _ClassVar[int]
+    HUM_HZ_FIELD_NUMBER: _ClassVar[int]
+    HUM_DB_FIELD_NUMBER: _ClassVar[int]
+    BANDWIDTH_HZ_FIELD_NUMBER: _ClassVar[int]
+    LOSSY_FIELD_NUMBER: _ClassVar[int]
+    CODEC_FIELD_NUMBER: _ClassVar[int]
+    REMARKS_FIELD_NUMBER: _ClassVar[int]
+    clipped_share: float
+    snr_db: float
+    hum_hz: int
+    hum_db: float
+    bandwidth_hz: float
+    lossy: bool
+    codec: str
+    remarks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, clipped_share: _Optional[float] = ..., snr_db: _Optional[float] = ..., hum_hz: _Optional[int] = ..., hum_db: _Optional[float] = ..., bandwidth_hz: _Optional[float] = ..., lossy: _Optional[bool] = ..., codec: _Optional[str] = ..., remarks: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SeparateSourcesRequest(_message.Message):
+    __slots__ = ("audio", "options", "start_s", "end_s", "with_cycle_marks", "with_loudness", "full_scale_db_spl")
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    WITH_CYCLE_MARKS_FIELD_NUMBER: _ClassVar[int]
+    WITH_LOUDNESS_FIELD_NUMBER: _ClassVar[int]
+    FULL_SCALE_DB_SPL_FIELD_NUMBER: _ClassVar[int]
+    audio: _media_pb2.Media
+    options: AudioOptions
+    start_s: float
+    end_s: float
+    with_cycle_marks: bool
+    with_loudness: bool
+    full_scale_db_spl: float
+    def __init__(self, audio: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., options: _Optional[_Union[AudioOptions, _Mapping]] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., with_cycle_marks: _Optional[bool] = ..., with_loudness: _Optional[bool] = ..., full_scale_db_spl: _Optional[float] = ...) -> None: ...
+
+class SeparateSourcesResponse(_message.Message):
+    __slots__ = ("first_wav", "second_wav", "residual_wav", "duration_s", "channel", "spans", "interval", "cycle_marks", "loudness", "absent")
+    class AbsentEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    FIRST_WAV_FIELD_NUMBER: _ClassVar[int]
+    SECOND_WAV_FIELD_NUMBER: _ClassVar[int]
+    RESIDUAL_WAV_FIELD_NUMBER: _ClassVar[int]
+    DURATION_S_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    SPANS_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    CYCLE_MARKS_FIELD_NUMBER: _ClassVar[int]
+    LOUDNESS_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
+    first_wav: bytes
+    second_wav: bytes
+    residual_wav: bytes
+    duration_s: float
+    channel: int
+    spans: _containers.RepeatedCompositeFieldContainer[_span_pb2.Span]
+    interval: MusicalInterval
+    cycle_marks: CycleMarks
+    loudness: Loudness
+    absent: _containers.ScalarMap[str, str]
+    def __init__(self, first_wav: _Optional[bytes] = ..., second_wav: _Optional[bytes] = ..., residual_wav: _Optional[bytes] = ..., duration_s: _Optional[float] = ..., channel: _Optional[int] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., interval: _Optional[_Union[MusicalInterval, _Mapping]] = ..., cycle_marks: _Optional[_Union[CycleMarks, _Mapping]] = ..., loudness: _Optional[_Union[Loudness, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class MusicalInterval(_message.Message):
+    __slots__ = ("ratio", "cents", "name")
+    RATIO_FIELD_NUMBER: _ClassVar[int]
+    CENTS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ratio: float
+    cents: float
+    name: str
+    def __init__(self, ratio: _Optional[float] = ..., cents: _Optional[float] = ..., name: _Optional[str] = ...) -> None: ...
+
+class CycleMarks(_message.Message):
+    __slots__ = ("first_s", "second_s")
+    FIRST_S_FIELD_NUMBER: _ClassVar[int]
+    SECOND_S_FIELD_NUMBER: _ClassVar[int]
+    first_s: _containers.RepeatedScalarFieldContainer[float]
+    second_s: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, first_s: _Optional[_Iterable[float]] = ..., second_s: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Loudness(_message.Message):
+    __slots__ = ("times_s", "first_sone", "second_sone", "residual_sone", "full_scale_db_spl", "calibrated")
+    TIMES_S_FIELD_NUMBER: _ClassVar[int]
+    FIRST_SONE_FIELD_NUMBER: _ClassVar[int]
+    SECOND_SONE_FIELD_NUMBER: _ClassVar[int]
+    RESIDUAL_SONE_FIELD_NUMBER: _ClassVar[int]
+    FULL_SCALE_DB_SPL_FIELD_NUMBER: _ClassVar[int]
+    CALIBRATED_FIELD_NUMBER: _ClassVar[int]
+    times_s: _containers.RepeatedScalarFieldContainer[float]
+    first_sone: _containers.RepeatedScalarFieldContainer[float]
+    second_sone: _containers.RepeatedScalarFieldContainer[float]
+    residual_sone: _containers.RepeatedScalarFieldContainer[float]
+    full_scale_db_spl: float
+    calibrated: bool
+    def __init__(self, times_s: _Optional[_Iterable[float]] = ..., first_sone: _Optional[_Iterable[float]] = ..., second_sone: _Optional[_Iterable[float]] = ..., residual_sone: _Optional[_Iterable[float]] = ..., full_scale_db_spl: _Optional[float] = ..., calibrated: _Optional[bool] = ...) -> None: ...

@@ -40,6 +40,11 @@ class AudioServiceStub:
                 request_serializer=voxfold__api_dot_v1_dot_audio__pb2.AnalyseAudioRequest.SerializeToString,
                 response_deserializer=voxfold__api_dot_v1_dot_audio__pb2.AnalyseAudioResponse.FromString,
                 _registered_method=True)
+        self.SeparateSources = channel.unary_unary(
+                '/voxfold_api.v1.AudioService/SeparateSources',
+                request_serializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesRequest.SerializeToString,
+                response_deserializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesResponse.FromString,
+                _registered_method=True)
 
 
 class AudioServiceServicer:
@@ -53,6 +58,13 @@ class AudioServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SeparateSources(self, request, context):
+        """Parts the sound of an audio file into its first oscillator, its second and the rest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AudioServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_AudioServiceServicer_to_server(servicer, server):
                     servicer.AnalyseAudio,
                     request_deserializer=voxfold__api_dot_v1_dot_audio__pb2.AnalyseAudioRequest.FromString,
                     response_serializer=voxfold__api_dot_v1_dot_audio__pb2.AnalyseAudioResponse.SerializeToString,
+            ),
+            'SeparateSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.SeparateSources,
+                    request_deserializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesRequest.FromString,
+                    response_serializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class AudioService:
             '/voxfold_api.v1.AudioService/AnalyseAudio',
             voxfold__api_dot_v1_dot_audio__pb2.AnalyseAudioRequest.SerializeToString,
             voxfold__api_dot_v1_dot_audio__pb2.AnalyseAudioResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SeparateSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/voxfold_api.v1.AudioService/SeparateSources',
+            voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesRequest.SerializeToString,
+            voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,27 +1,97 @@
-"""The audio service: messages in, messages out."""
+"""The audio service: requests in, responses out."""
 
-from voxfold_api.v1 import audio_pb2, span_pb2
-from voxfold_audio.spans.detector import find_spans
-from voxfold_runtime.audio_file import read_audio
+import numpy as np
+from voxfold_api.v1 import audio_pb2 as api
+from voxfold_api.v1.media_pb2 import Media
+from voxfold_phonation.synthesis import Model, Voice, synthesise
+from voxfold_runtime.audio_file import Audio, count_channels, read_audio
+from voxfold_runtime.errors import InputError
 from voxfold_runtime.service import OpenMedia, Service
 
+from voxfold_audio import messages
+from voxfold_audio.analysis import analyse
+from voxfold_audio.oscillators.cycle_marks import cycle_marks
+from voxfold_audio.oscillators.loudness import CALIBRATION_RANGE_DB_SPL, loudness
+from voxfold_audio.oscillators.separation import separate
+from voxfold_audio.recording.channels import PREVIEW_RATE_HZ, voice_channel
+from voxfold_audio.recording.sound import HIGHEST_RATE_HZ, Sound, prepare
 
-def analyse_audio(request: audio_pb2.AnalyseAudioRequest, open_media: OpenMedia) -> audio_pb2.AnalyseAudioResponse:
-    channel = request.options.channel if request.options.HasField("channel") else 1
-    with open_media(request.audio) as file:
-        audio = read_audio(file, max_rate_hz=50_000, channel=channel)
-    samples = audio.samples[:, 0]
-    spans = [
-        span_pb2.Span(
-            start_s=span.start_s, end_s=span.end_s, kind=f"SPAN_KIND_{span.kind.name}", f1_hz=span.f1_hz, f2_hz=span.f2_hz
-        )
-        for span in find_spans(samples, audio.rate_hz)
-    ]
-    return audio_pb2.AnalyseAudioResponse(
-        audio=audio_pb2.AudioAnalysis(
-            duration_s=len(samples) / audio.rate_hz, sample_rate_hz=audio.file_rate_hz, channel=channel, spans=spans
-        )
+
+def analyse_audio(request: api.AnalyseAudioRequest, open_media: OpenMedia) -> api.AnalyseAudioResponse:
+    audio, channel = _read_voice(request.audio, request.options, open_media)
+    sound, speech = _prepare(audio), None
+    if request.HasField("speech"):
+        try:
+            speech = _prepare(_read_voice(request.speech, request.options, open_media)[0])
+        except InputError as error:
+            raise InputError(f"In the speech file: {error}") from error
+    message = messages.analysis_message(sound, analyse(sound, speech))
+    message.sample_rate_hz, message.channel, message.channels = audio.file_rate_hz, channel, audio.file_channels
+    message.quality.codec = audio.codec
+    return api.AnalyseAudioResponse(audio=message)
+
+
+def separate_sources(request: api.SeparateSourcesRequest, open_media: OpenMedia) -> api.SeparateSourcesResponse:
+    low_db, high_db = CALIBRATION_RANGE_DB_SPL
+    if not low_db <= request.full_scale_db_spl <= high_db:
+        raise InputError(f"The level of a full-scale sine must be {low_db} to {high_db} dB SPL.")
+    audio, channel = _read_voice(request.audio, request.options, open_media)
+    duration_s = len(audio.samples) / audio.rate_hz
+    end_s = min(request.end_s, duration_s) if request.HasField("end_s") else duration_s
+    if not 0 <= request.start_s < end_s:
+        raise InputError(f"The start must come before the end, and the recording lasts {duration_s:.2f} s.")
+    sound = _prepare(audio, slice(round(request.start_s * audio.rate_hz), round(end_s * audio.rate_hz)))
+    if not sound.spans:
+        raise InputError("No phonation was found, so there is nothing to separate.")
+
+    sources = separate(sound.samples, sound.rate_hz, sound.spans)
+    parts = sources.first, sources.second, sources.residual
+    response = api.SeparateSourcesResponse(
+        duration_s=sound.duration_s, channel=channel, spans=messages.span_messages(sound.spans)
     )
+    response.first_wav, response.second_wav, response.residual_wav = (messages.wav(x, sound.rate_hz) for x in parts)
+    if interval := sources.interval:
+        response.interval.CopyFrom(api.MusicalInterval(ratio=interval.ratio, cents=interval.cents, name=interval.name))
+    else:
+        response.absent["interval"] = "No span has two frequencies."
+    if request.with_cycle_marks:
+        response.cycle_marks.SetInParent()
+        for marks in cycle_marks(sound.samples, sound.rate_hz, sound.spans):
+            response.cycle_marks.first_s.extend(marks.first_s.tolist())
+            response.cycle_marks.second_s.extend(marks.second_s.tolist())
+    if request.with_loudness:
+        calibration = request.full_scale_db_spl if request.HasField("full_scale_db_spl") else None
+        if message := messages.loudness_message(loudness(parts, sound.rate_hz, full_scale_db_spl=calibration)):
+            response.loudness.CopyFrom(message)
+        else:
+            response.absent["loudness"] = "No level can be assumed for so faint a recording."
+    return response
 
 
-SERVICE = Service(audio_pb2.DESCRIPTOR.services_by_name["AudioService"], {"AnalyseAudio": analyse_audio})
+def warm_up() -> None:
+    """Run every kernel of the default analysis once."""
+    voice = Voice(model=Model.ADDITIVE, f2_hz=230, duration_s=0.8, onset_s=0.55)
+    analyse(prepare(synthesise(voice, rate_hz=10_000).samples, 10_000))
+
+
+def _read_voice(media: Media, options: api.AudioOptions, open_media: OpenMedia) -> tuple[Audio, int]:
+    """The channel that was asked for, or else the one that holds the voice, and its number."""
+    with open_media(media) as file:
+        if options.HasField("channel"):
+            channel = options.channel
+        elif count_channels(file) == 1:
+            channel = 1
+        else:
+            channel = voice_channel(read_audio(file, max_rate_hz=PREVIEW_RATE_HZ).samples, PREVIEW_RATE_HZ)
+        return read_audio(file, max_rate_hz=HIGHEST_RATE_HZ, channel=channel), channel
+
+
+def _prepare(audio: Audio, part: slice = np.s_[:]) -> Sound:
+    return prepare(audio.samples[part, 0], audio.rate_hz, lossy=audio.lossy, overwrite=True)
+
+
+SERVICE = Service(
+    api.DESCRIPTOR.services_by_name["AudioService"],
+    {"AnalyseAudio": analyse_audio, "SeparateSources": separate_sources},
+    warm_up,
+)

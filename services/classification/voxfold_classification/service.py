@@ -1,17 +1,34 @@
-"""The classification service: messages in, messages out."""
+"""The classification service: requests in, responses out."""
 
+import numpy as np
 from voxfold_api.v1 import classification_pb2 as api
 from voxfold_api.v1 import span_pb2
+from voxfold_phonation.spans import Span, SpanKind
+from voxfold_runtime.errors import InputError
 from voxfold_runtime.service import OpenMedia, Service
+
+from voxfold_classification.verdict import VERSION, judge
+
+KINDS = {span_pb2.SpanKind.Value(f"SPAN_KIND_{kind.name}"): kind for kind in SpanKind}
+FREQUENCIES = {SpanKind.REGULAR: 1, SpanKind.SUBHARMONIC: 2, SpanKind.DIPLOPHONIC: 2, SpanKind.IRREGULAR: 0}
 
 
 def classify(request: api.ClassifyRequest, _: OpenMedia) -> api.ClassifyResponse:
-    kinds = {span.kind for span in request.audio.spans}
-    if not kinds:
-        return api.ClassifyResponse(verdict=api.VERDICT_NOT_ASSESSABLE, reasons=["No phonation was found."])
-    if span_pb2.SPAN_KIND_DIPLOPHONIC in kinds:
-        return api.ClassifyResponse(verdict=api.VERDICT_DIPLOPHONIC, reasons=["Two oscillators sound at once."])
-    return api.ClassifyResponse(verdict=api.VERDICT_NO_DIPLOPHONIA, reasons=["No second oscillator was found."])
+    audio = request.audio
+    judgement = judge([_span(span) for span in audio.spans], why_no_spans=audio.absent.get("spans"))
+    return api.ClassifyResponse(
+        verdict=f"VERDICT_{judgement.verdict.name}",
+        reasons=[*judgement.reasons, *audio.quality.remarks],
+        versions={"verdict": VERSION},
+    )
+
+
+def _span(message: span_pb2.Span) -> Span:
+    kind = KINDS.get(message.kind)
+    frequencies_hz = (message.f1_hz, message.f2_hz)[: FREQUENCIES[kind]] if kind else ()
+    if kind is None or not all(0 < value < np.inf for value in (message.end_s - message.start_s, *frequencies_hz)):
+        raise InputError("Each span needs a kind, an end after its start, and the frequencies of its kind.")
+    return Span(message.start_s, message.end_s, kind, *(np.array([hz]) for hz in frequencies_hz))
 
 
 SERVICE = Service(api.DESCRIPTOR.services_by_name["ClassificationService"], {"Classify": classify})

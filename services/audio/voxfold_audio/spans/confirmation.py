@@ -1,11 +1,11 @@
-"""The last test of a pair of series, before a span is called diplophonic."""
+"""The last test of a track: whether it follows an oscillator or chance peaks."""
 
 import numpy as np
+from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.spans.candidates import VIBRATO_REACH
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import LINE_REACH_HZ, TOP_HZ
-from voxfold_phonation.arrays import Floats
 
 PARTIALS = np.arange(1, 17)
 ROUGHEST_TRACK = 0.018
@@ -18,13 +18,23 @@ LONE_FUNDAMENTAL_DB = (20.0, 31.0)
 """In a breathy voice only the fundamentals show. They must be close, strong and lasting, and this clear: the first
 figure for a perfectly smooth track, the second for the roughest."""
 LONE_RATIO, LONE_WEAKEST_DB, LONE_S = 1.7, -8.5, 0.24
+LONE_SERIES_DB = (14.0, 28.0)
+"""The same for a single fundamental."""
 VALLEY_DB = 4.0
 """Between the partials of a close pair. A wide vibrato in a reverberant room fills that space."""
 
 
+def follows_noise(run: Run, f1_hz: Floats) -> bool:
+    """Whether a single track is a rough line with no partials, as a narrow band of noise gives."""
+    roughness = _roughness(f1_hz)
+    heights_db = run.heights_db(f1_hz, PARTIALS[: max(int(TOP_HZ / f1_hz.max()), 1)])
+    faint = heights_db[0] < np.interp(roughness, (0, ROUGHEST_TRACK), LONE_SERIES_DB)
+    return bool(faint and heights_db[1:].max(initial=0) < OWN_PARTIALS_DB[1])
+
+
 def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
     """Whether both tracks, the lower first, are oscillators beyond doubt."""
-    roughness = np.abs(np.diff(np.log([f1_hz, f2_hz]), 2)).mean(axis=1).max()
+    roughness = max(_roughness(f1_hz), _roughness(f2_hz))
     if roughness > ROUGHEST_TRACK or _is_vibrato(run, f1_hz, f2_hz):
         return False
     both_ways = ((f1_hz, f2_hz), (f2_hz, f1_hz))
@@ -40,6 +50,10 @@ def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
         and run.duration_s >= LONE_S
     )
     return bool(own_partials or lone_fundamentals)
+
+
+def _roughness(track_hz: Floats) -> float:
+    return float(np.abs(np.diff(np.log(track_hz), 2)).mean())
 
 
 def _is_vibrato(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:

@@ -4,17 +4,16 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import binary_propagation, minimum_filter1d
+from voxfold_phonation.arrays import Bools, Floats, Ints
+from voxfold_phonation.resampling import resample
+from voxfold_phonation.spans import Span, SpanKind
 
 from voxfold_audio.spans.candidates import F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
 from voxfold_audio.spans.path import best_path
 from voxfold_audio.spans.reading import read_pair, read_series
 from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
 from voxfold_audio.spans.subharmonics import divisors
-from voxfold_phonation.arrays import Bools, Floats, Ints
-from voxfold_phonation.resampling import resample
-from voxfold_phonation.spans import Span, SpanKind
 
-VERSION = "1"
 BLOCK_FRAMES = 100
 QUIET_DB = 22.0
 """What is this far below the loudest lasting phonation is background."""
@@ -33,16 +32,21 @@ _KINDS = (None, SpanKind.REGULAR, SpanKind.SUBHARMONIC, SpanKind.DIPLOPHONIC, Sp
 _SILENT, _REGULAR, _SUBHARMONIC, _DIPLOPHONIC, _IRREGULAR = range(5)
 
 
+def narrow_band(samples: Floats, rate_hz: int) -> Floats:
+    """The waveform at the detector's own rate, RATE_HZ."""
+    return resample(samples, rate_hz, RATE_HZ, lobes=6)
+
+
 def find_spans(samples: Floats, rate_hz: int) -> list[Span]:
     """The spans of phonation in a mono waveform, in order of time, with frequency tracks at steps of 20 ms."""
-    frames = Frames(resample(samples, rate_hz, RATE_HZ, lobes=6))
+    frames = Frames(narrow_band(samples, rate_hz))
     if frames.count < SHORTEST_SPAN:
         return []
     blocks = (slice(start, start + BLOCK_FRAMES) for start in range(0, frames.count, BLOCK_FRAMES))
     found = np.concatenate([candidates(frames.spectra(block)) for block in blocks])
     levels_db = frames.levels_db()
-    pitched = found[:, :, SCORE].argmax(axis=1) > 0
-    loudest_db = minimum_filter1d(np.where(pitched, levels_db, -np.inf), SHORTEST_SPAN, mode="constant", cval=-np.inf).max()
+    pitched_db = np.where(found[:, :, SCORE].argmax(axis=1) > 0, levels_db, -np.inf)
+    loudest_db = minimum_filter1d(pitched_db, SHORTEST_SPAN, mode="constant", cval=-np.inf).max()
     if loudest_db < SILENT_DB:
         return []
     found[levels_db < loudest_db - QUIET_DB, 1:, SCORE] = IMPOSSIBLE

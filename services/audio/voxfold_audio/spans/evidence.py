@@ -5,9 +5,9 @@ synthetic ones.
 """
 
 import numpy as np
+from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.spans.spectra import BIN_HZ, BINS
-from voxfold_phonation.arrays import Floats, kernel
 
 RUMBLE_BINS = int(52 / BIN_HZ)
 ENVELOPE_FALL_DB = 4 * BIN_HZ / 100
@@ -56,7 +56,8 @@ def weigh(level_db: Floats, floor_db: Floats, evidence: Floats, peak_hz: Floats)
     weight = 0.0
     for i in range(BINS):
         if i % 4 == 0:  # The weight changes slowly, and is the dearest term.
-            weight = np.exp(np.log(10) / TENTH_WEIGHT_DB * (envelope_db[i] - top_db)) / (1 + i * BIN_HZ / HALF_WEIGHT_HZ)
+            loudness = np.exp(np.log(10) / TENTH_WEIGHT_DB * (envelope_db[i] - top_db))
+            weight = loudness / (1 + i * BIN_HZ / HALF_WEIGHT_HZ)
         excess = (level_db[i] - max(envelope_db[i] - BELOW_ENVELOPE_DB, floor_db[i] + ABOVE_FLOOR_DB)) / UNIT_DB
         clear = min(max((envelope_db[i] - floor_db[i] - CLEAR_DB[0]) / (CLEAR_DB[1] - CLEAR_DB[0]), 0.15), 1)
         for_it = min(max(excess, 0), MOST_FOR) * on_peak[i]

@@ -7,14 +7,14 @@ two strong partials of one voice: they put lines in the same places. The run's a
 from dataclasses import dataclass
 
 import numpy as np
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import SpanKind
 
 from voxfold_audio.spans.candidates import HIGHEST_PAIR_HZ, LOWEST_HZ
 from voxfold_audio.spans.comb import FORMANT_HZ, HIGHEST_MAIN_HZ, Comb
-from voxfold_audio.spans.confirmation import has_two_oscillators
+from voxfold_audio.spans.confirmation import follows_noise, has_two_oscillators
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import STEP_S, Frames
-from voxfold_phonation.arrays import Floats
-from voxfold_phonation.spans import SpanKind
 
 LOCKS = ((2, 3), (3, 4), (3, 5), (2, 5), (4, 5), (5, 6), (6, 7), (3, 7), (3, 8), (4, 7))
 LOCK_REACH = 0.012
@@ -40,10 +40,12 @@ def read_series(frames: Frames, start: int, f1_hz: Floats, divisor: int, neighbo
     `neighbours_hz` are the fundamentals of the runs just before and after. None means that it is what it seems.
     """
     median_hz = float(np.median(f1_hz))
+    run = Run(frames, start, len(f1_hz))
+    if follows_noise(run, f1_hz):
+        return Reading(SpanKind.IRREGULAR)
     if median_hz > HIGHEST_MAIN_HZ:
         on_formant = divisor > 1 and median_hz > FORMANT_HZ and not _carries_on(median_hz, neighbours_hz)
         return Reading(SpanKind.REGULAR, f1_hz / divisor) if on_formant else None
-    run = Run(frames, start, len(f1_hz))
     comb = Comb(run, f1_hz, {})
     for low, high in LOCKS:
         pair_hz = low * f1_hz, high * f1_hz

@@ -1,9 +1,9 @@
 """Spectra averaged along the frequency tracks of a run of frames."""
 
 import numpy as np
+from voxfold_phonation.arrays import Bools, Floats, Ints
 
 from voxfold_audio.spans.spectra import LINE_REACH_HZ, STEP_S, TOP_HZ, Frames
-from voxfold_phonation.arrays import Bools, Floats, Ints
 
 AVERAGED_FRAMES = 24
 NOISE_HEIGHT_DB = 4.0
@@ -20,6 +20,10 @@ class Run:
     def levels_db(self, track_hz: Floats, multiples: Floats | Ints) -> Floats:
         """The mean level of some multiples of a track."""
         return np.asarray(self._spectra.at(np.outer(track_hz[self._picked], multiples))[0].mean(axis=0))
+
+    def heights_db(self, track_hz: Floats, multiples: Ints) -> Floats:
+        """Their mean height above the floor."""
+        return np.asarray(self._spectra.at(np.outer(track_hz[self._picked], multiples))[1].mean(axis=0))
 
     def own_heights_db(self, lines_hz: Floats, other_hz: Floats) -> Floats:
         """The mean height above the floor of lines of shape (frames, lines).

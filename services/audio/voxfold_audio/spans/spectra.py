@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.fft import rfft
-
 from voxfold_phonation.arrays import Complexes, Floats, Ints, kernel
 
 RATE_HZ = 5000

@@ -1,0 +1,61 @@
+"""A batch of results as one CSV table."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from google.protobuf.message import Message
+from voxfold_api.v1 import audio_pb2, span_pb2
+from voxfold_api.v1.recording_pb2 import Recording
+
+from voxfold_gateway.graph import verdict_name
+
+Cell = str | float | None
+
+
+def results_csv(recordings: Sequence[Recording]) -> bytes:
+    """A row for each recording. A value that was not measured is an empty cell, and `absent` says why."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(_row(Recording())))
+    writer.writeheader()
+    writer.writerows({name: _as_text(cell) for name, cell in _row(recording).items()} for recording in recordings)
+    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads accents.
+
+
+def _row(recording: Recording) -> dict[str, Cell]:
+    audio = recording.audio
+    diplophonic = [span for span in audio.spans if span.kind == span_pb2.SPAN_KIND_DIPLOPHONIC]
+    longest = max(diplophonic, key=lambda span: span.end_s - span.start_s, default=span_pb2.Span())
+    versions = {**recording.versions, **audio.versions}
+    return {
+        "file": recording.file,
+        "verdict": verdict_name(recording),
+        **_numbers(longest, "diplophonic_", "start_s", "end_s", "f1_hz", "f2_hz"),
+        "task": audio_pb2.Task.Name(audio.task).removeprefix("TASK_").lower() if audio.task else None,
+        **_numbers(audio, "", "duration_s"),
+        "channel": audio.channel or None,
+        **_numbers(audio.measures, ""),
+        "avqi": _numbers(audio.avqi, "", "index")["index"],
+        **_numbers(audio.diagram, "diagram_"),
+        **_numbers(audio.quality, "", "clipped_share", "snr_db", "hum_hz", "bandwidth_hz"),
+        "reasons": recording.error or " ".join(recording.reasons),
+        "absent": " ".join(f"{name}: {reason}" for name, reason in sorted(audio.absent.items())),
+        "versions": ", ".join(f"{name} {version}" for name, version in sorted(versions.items())),
+        "id": recording.id,
+    }
+
+
+def _numbers(message: Message, prefix: str, *names: str) -> dict[str, Cell]:
+    """The named fields, or else all of them."""
+    return {
+        prefix + name: getattr(message, name) if message.HasField(name) else None
+        for name in names or [field.name for field in message.DESCRIPTOR.fields]
+    }
+
+
+def _as_text(cell: Cell) -> Cell:
+    """Keep a spreadsheet from running a file's name as a formula, also where it splits rows at semicolons or tabs."""
+    if not isinstance(cell, str):
+        return cell
+    return re.sub(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""", r"\1'", cell)

@@ -1,0 +1,84 @@
+"""The default analysis of a voice: its spans, the published diagram and every measure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from voxfold_phonation.resampling import resample
+
+from voxfold_audio.measures.avqi import Avqi, AvqiError, avqi
+from voxfold_audio.measures.voice import Measures, measure_voice
+from voxfold_audio.oscillators.diagram import Diagram, diagram
+from voxfold_audio.recording.sound import Sound
+from voxfold_audio.recording.tasks import Task, Tasks, find_tasks, is_one_speaker
+from voxfold_audio.spans.detector import SHORTEST_SPAN, SILENT_DB
+from voxfold_audio.spans.spectra import STEP_S
+
+VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "quality": "1", "avqi": "03.01"}
+"""Raise a method's number with any change that moves its results."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    task: Task | None
+    diagram: Diagram
+    measures: Measures
+    avqi: Avqi | None
+    absent: dict[str, str]
+    """Why the spans, the AVQI or the signal-to-noise ratio are absent."""
+
+
+def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
+    """Analyse a prepared recording. `speech` is a second recording of the same speaker, for the AVQI."""
+    tasks = find_tasks(sound)
+    absent = {} if sound.spans else {"spans": _why_no_phonation(sound)}
+    if sound.quality.snr_db is None:
+        absent["quality.snr_db"] = "The recording has no pause with background sound to compare a voice with."
+    index = None
+    try:
+        index = _avqi(sound, tasks, speech)
+    except AvqiError as error:
+        absent["avqi"] = str(error)
+    return Analysis(
+        task=tasks.task if sound.spans else None,
+        diagram=diagram(sound.samples, sound.rate_hz, [(span.start_s, span.end_s) for span in tasks.measured]),
+        measures=measure_voice(
+            sound.samples,
+            sound.rate_hz,
+            tasks.measured,
+            bandwidth_hz=sound.quality.bandwidth_hz,
+            clipped=sound.quality.clipped,
+        ),
+        avqi=index,
+        absent=absent,
+    )
+
+
+def _why_no_phonation(sound: Sound) -> str:
+    if sound.duration_s < SHORTEST_SPAN * STEP_S:
+        return f"The recording lasts only {1000 * sound.duration_s:.0f} ms."
+    if sound.quality.hum_hz:
+        return "The recording holds mains hum, but no voice."
+    if sound.samples @ sound.samples < len(sound.samples) * 10 ** (SILENT_DB / 10):
+        return "The recording is silent."
+    return "No sound in the recording has a lasting pitch, as with a whisper, a cough, noise or an aphonic voice."
+
+
+def _avqi(sound: Sound, tasks: Tasks, other: Sound | None) -> Avqi:
+    if not tasks.vowels or (other is None and tasks.task is Task.VOWEL):
+        raise AvqiError("The AVQI needs both a sustained vowel and connected speech.")
+    if other is not None:
+        if not other.spans or find_tasks(other).task is not Task.SPEECH:
+            raise AvqiError("The speech file must hold connected speech, and no sustained vowel.")
+        speech = resample(other.samples, other.rate_hz, sound.rate_hz, lobes=32)
+    elif is_one_speaker(sound, tasks):
+        speech = np.concatenate([sound.during(each[0].start_s, each[-1].end_s) for each in tasks.speech])
+    else:
+        raise AvqiError("The speech differs so much from the vowel, in pitch or level, that it may be someone else's.")
+    qualities = sound.quality, (other or sound).quality
+    return avqi(
+        sound.during(tasks.longest_vowel[0].start_s, tasks.longest_vowel[-1].end_s),
+        speech,
+        sound.rate_hz,
+        bandwidth_hz=min(each.bandwidth_hz for each in qualities),
+        clipped=any(each.clipped for each in qualities),
+    )

@@ -1,0 +1,63 @@
+"""A recording made ready for analysis."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span
+
+from voxfold_audio.recording import quality
+from voxfold_audio.recording.hum import find_hum, subtract
+from voxfold_audio.spans.detector import find_spans, narrow_band
+from voxfold_audio.spans.spectra import RATE_HZ
+
+HIGHEST_RATE_HZ = 50_000
+"""No analysis uses more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    """One channel without offset and hum, with its spans."""
+
+    samples: Floats
+    rate_hz: int
+    spans: list[Span]
+    quality: quality.Quality
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / self.rate_hz
+
+    def during(self, start_s: float, end_s: float) -> Floats:
+        return self.samples[round(start_s * self.rate_hz) : round(end_s * self.rate_hz)]
+
+
+def prepare(samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bool = False) -> Sound:
+    """Clean a mono waveform, find its spans and check its quality. `overwrite` saves a copy of float32 samples."""
+    samples = np.array(samples, np.float32, copy=None if overwrite else True, order="C")
+    peak = max(float(samples.max(initial=0)), -float(samples.min(initial=0)))
+    if peak > 2:  # Some programs write floating-point files at the scale of their integers.
+        samples /= peak
+    if len(samples):
+        samples -= samples.mean(dtype=np.float64)
+    flattened = quality.flattened_samples(samples)
+    narrow = narrow_band(samples, rate_hz).copy()
+    hum = find_hum(narrow)
+    subtract(narrow, RATE_HZ, hum)
+    subtract(samples, rate_hz, hum)
+    spans = [replace(span, end_s=min(span.end_s, len(samples) / rate_hz)) for span in find_spans(narrow, RATE_HZ)]
+
+    voice = quality.phonation_power(samples, rate_hz, spans)
+    background = quality.background_power(samples, rate_hz, spans)
+    hum_power = sum(line.power * (line.end_s - line.start_s) * rate_hz / len(samples) for line in hum)
+    audible = voice > 0 and background > voice * 10 ** (-quality.HIGHEST_SNR_DB / 10)
+    checked = quality.Quality(
+        clipped_share=min(flattened / rate_hz / sum(span.duration_s for span in spans), 1) if spans else 0,
+        snr_db=10 * math.log10(voice / background) if audible else None,
+        hum_hz=max(hum, key=lambda line: line.power).mains_hz if hum else None,
+        hum_db=10 * math.log10(hum_power / voice) if hum and voice else None,
+        bandwidth_hz=quality.bandwidth_hz(samples, rate_hz, spans),
+        lossy=lossy,
+    )
+    return Sound(samples, rate_hz, spans, checked)
