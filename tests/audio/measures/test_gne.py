@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import solve_toeplitz
 from scipy.signal import lfilter
 from voxfold_audio.measures import gne
-from voxfold_audio.measures.speech_band import gaussian_window
+from voxfold_audio.measures.speech_band import FILTER_LOBES, gaussian_window
 from voxfold_phonation.synthesis import Voice, synthesise
 
 from tests.audio.measures import praat
@@ -37,7 +37,7 @@ def test_the_excitation_is_the_error_of_linear_prediction():
     frame = band[1750:2350].astype(float) * gaussian_window(600)
     products = np.correlate(frame, frame, "full")[599:][:14]
     expected = lfilter([1, *-solve_toeplitz(products[:-1], products[1:])], 1, band)[2000:2100]
-    assert gne.excitation(band)[2000:2100] == pytest.approx(expected, abs=1e-5)
+    assert gne.excitation(band)[2000 - FILTER_LOBES :][:100] == pytest.approx(expected, abs=1e-5)
 
 
 @both_widths

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from voxfold_audio.measures import voice
+from voxfold_audio.measures import phonation
 from voxfold_audio.measures.voice import CYCLE_BASED, MEASURE_NAMES, measure_voice
 from voxfold_phonation.spans import SpanKind
 from voxfold_phonation.synthesis import Model, Voice, synthesise
@@ -78,6 +78,12 @@ def test_silence_and_a_cough_around_and_between_takes_change_nothing():
     assert values(measure(takes, [span(3, 4, 150), span(1, 2, 150)])) == pytest.approx(values(measure()), rel=1e-4)
 
 
+def test_a_span_that_reaches_into_the_silence_changes_nothing():
+    abrupt, quiet = VOWEL[2000:-2000], 1e-4 * noise(RATE_HZ)
+    padded = measure(np.concatenate([quiet, abrupt, quiet]), [span(0.97, 1.91, 150)])
+    assert values(padded) == pytest.approx(values(measure(abrupt)), rel=1e-3)
+
+
 @pytest.mark.parametrize("gain", [1e-3, 30])
 def test_the_recording_level_changes_nothing(gain):
     assert values(measure(gain * VOWEL)) == pytest.approx(values(measure()), rel=0.002)
@@ -145,7 +151,7 @@ def test_a_very_high_or_low_voice_is_not_made_to_look_hoarse(f0_hz, lost, cause)
 def test_measuring_in_pieces_gives_the_values_of_the_whole(monkeypatch):
     made = synthesise(Voice(duration_s=6), rate_hz=16_000)
     whole = values(measure(made.samples, made.spans, 16_000))
-    monkeypatch.setattr(voice, "LONGEST_PIECE_S", 2)
+    monkeypatch.setattr(phonation, "LONGEST_PIECE_S", 2)
     assert values(measure(made.samples, made.spans, 16_000)) == pytest.approx(whole, rel=0.03)
 
 

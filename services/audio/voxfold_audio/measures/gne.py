@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft
 from voxfold_phonation.arrays import Floats, kernel
 
-from voxfold_audio.measures.speech_band import RATE_HZ, gaussian_window
+from voxfold_audio.measures.speech_band import FILTER_LOBES, RATE_HZ, gaussian_window
 
 # Linear prediction as in the paper: order 13, every 10 ms, over an effective 30 ms. In samples at RATE_HZ.
 ORDER = 13
@@ -43,11 +43,14 @@ HOARSENESS_BANDS = Bands(width_hz=3000, step_hz=250)
 
 
 def excitation(band: Floats) -> Floats:
-    """What is left of a `speech_band` waveform after inverse filtering."""
+    """What is left of a `speech_band` waveform after inverse filtering.
+
+    The ends are dropped: the cut rings through the band's filter, and would pass for a strong pulse.
+    """
     residual = np.zeros(len(band), np.float32)
     if len(band) >= len(_TAPER):
         _inverse_filter(np.array(band, np.float32), _TAPER, np.empty_like(_TAPER), np.empty((3, ORDER + 1)), residual)
-    return residual
+    return residual[FILTER_LOBES:-FILTER_LOBES]
 
 
 def envelope_covariances(residual: Floats, bands: Bands) -> Floats:
@@ -108,7 +111,6 @@ def _inverse_filter(band: Floats, taper: Floats, frame: Floats, scratch: Floats,
             for i in range(1, order + 1):
                 taps[i] += reflection * previous[order - i]
             error *= 1 - reflection**2
-        # The first samples have no past to be predicted from, and would stand out as a click.
         first = max(hop, ORDER)
         target = residual[first : hop + HOP]
         for lag in range(ORDER + 1):

@@ -61,7 +61,7 @@ def harmonicity(samples: Floats, rate_hz: int, times_s: Floats, guess_hz: Floats
     _measure_frames(samples, starts, widths, periods, frame, np.empty(len(frame)), found)
     periodic = found[:, 1] > 0
     period, first, best, peak = found[periodic].T
-    # Boersma's eq. 23: a quiet frame counts only if its correlation beats the strength of silence.
+    # As in Praat, a quiet frame counts only if its correlation beats the strength of silence.
     sounding = best > 2 - peak / (SILENCE_THRESHOLD * peak_amplitude(samples))
     return Harmonicity(times_s[periodic], rate_hz / period, first, ratio_db(best[sounding]))
 
@@ -83,7 +83,7 @@ def _measure_frames(
             index = highest_peak(values, PEAK_REACH)
             if index >= 0:
                 position, height = polynomial_peak(values, index)
-                # Interpolation can overshoot; Boersma reflects such a value around 1.
+                # Interpolation can overshoot; such a value is reflected around 1.
                 height = min(height, 1 / height) if height > 0 else 0.0
                 if found[row, 0] == 0:
                     period = first + position

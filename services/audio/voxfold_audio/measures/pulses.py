@@ -1,4 +1,4 @@
-"""Glottal pulses by waveform matching, as the Praat manual describes under "Sound & Pitch: To PointProcess (cc)"."""
+"""Glottal pulses by waveform matching: the marks of Praat's "To PointProcess (cc)"."""
 
 from dataclasses import dataclass
 

@@ -15,6 +15,6 @@ def speech_band(samples: Floats, rate_hz: int) -> Floats:
 
 
 def gaussian_window(length: int) -> Floats:
-    """Praat's analysis window, whose effective length is half of its `length` (Boersma 1993, postscript)."""
+    """Praat's analysis window, whose effective length is half of its `length`."""
     position = (np.arange(length) - (length - 1) / 2) / (length + 1)
     return np.asarray((np.exp(-48 * position**2) - np.exp(-12)) / (1 - np.exp(-12)), np.float32)

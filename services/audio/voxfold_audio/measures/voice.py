@@ -1,15 +1,13 @@
 """Every measure of a recording, each taken only from the phonation for which it is valid."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from itertools import pairwise
 
 import numpy as np
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind
 
-from voxfold_audio.measures import gne, hoarseness, perturbation
+from voxfold_audio.measures import gne, hoarseness, perturbation, phonation
 from voxfold_audio.measures.cepstrum import HIGHEST_F0_HZ, peak_prominences_db
 from voxfold_audio.measures.correlation import oversampled
 from voxfold_audio.measures.harmonicity import frame_times, harmonicity
@@ -36,10 +34,6 @@ VALID_F0_HZ = {"cpps_db": (0, HIGHEST_F0_HZ), "gne": (0, 400), "noise": (0, 400)
 FEWEST_FRAMES = 5
 # The window of CPPS and one smoothed frame.
 SHORTEST_STRETCH_S = 0.11
-# Longer phonation is measured in pieces, which bounds the memory.
-LONGEST_PIECE_S = 10.0
-# Spans closer than this touch.
-TOUCHING_S = 0.001
 
 CYCLE_BASED = ("f0_hz", "jitter_percent", "shimmer_db", "hnr_db", "irregularity")
 
@@ -138,8 +132,8 @@ def _shares(spans: Sequence[Span]) -> dict[str, float | None]:
 def _cycle_measures(samples: Floats, rate_hz: int, regular: Sequence[Span]) -> dict[str, float | None]:
     f0_hz, hnr_db, stretches = [], [], []
     for span in regular:
-        for start_s, end_s in _pieces(span.start_s, span.end_s):
-            piece, piece_rate_hz = oversampled(_cut(samples, rate_hz, start_s, end_s), rate_hz)
+        for start_s, sound in phonation.pieces(samples, rate_hz, span.start_s, span.end_s):
+            piece, piece_rate_hz = oversampled(sound, rate_hz)
             times_s = frame_times(len(piece) / piece_rate_hz)
             if not len(times_s) or not len(span.f1_track_hz):
                 continue
@@ -162,9 +156,8 @@ def _band_measures(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> dict
     prominences_db, ambiguous_percent = [], []
     covariances: dict[gne.Bands, Floats] = {}
     measured_s = 0.0
-    for stretch in _stretches(spans):
-        for start_s, end_s in _pieces(*stretch):
-            piece = _cut(samples, rate_hz, start_s, end_s)
+    for stretch in phonation.stretches(spans):
+        for _, piece in phonation.pieces(samples, rate_hz, *stretch):
             if len(piece) < SHORTEST_STRETCH_S * rate_hz or not piece.any():
                 continue
             band = speech_band(piece, rate_hz)
@@ -179,25 +172,6 @@ def _band_measures(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> dict
         narrow, wide = (gne.gne(covariances[bands], bands) for bands in (gne.PRAAT_BANDS, gne.HOARSENESS_BANDS))
         values |= {"gne": narrow, "noise": None if wide is None else hoarseness.noise_feature(wide)}
     return values
-
-
-def _stretches(spans: Sequence[Span]) -> list[tuple[float, float]]:
-    """Start and end of each run of touching spans."""
-    runs: list[tuple[float, float]] = []
-    for span in spans:
-        if runs and span.start_s - runs[-1][1] < TOUCHING_S:
-            runs[-1] = (runs[-1][0], span.end_s)
-        else:
-            runs.append((span.start_s, span.end_s))
-    return runs
-
-
-def _pieces(start_s: float, end_s: float) -> Iterator[tuple[float, float]]:
-    return pairwise(np.linspace(start_s, end_s, math.ceil((end_s - start_s) / LONGEST_PIECE_S) + 1).tolist())
-
-
-def _cut(samples: Floats, rate_hz: int, start_s: float, end_s: float) -> Floats:
-    return samples[max(round(start_s * rate_hz), 0) : round(end_s * rate_hz)]
 
 
 def _mean(parts: Sequence[Floats]) -> float | None:
