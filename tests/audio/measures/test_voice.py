@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from voxfold_audio.measures import phonation
 from voxfold_audio.measures.voice import CYCLE_BASED, MEASURE_NAMES, measure_voice
 from voxfold_phonation.spans import SpanKind
-from voxfold_phonation.synthesis import Model, Voice, synthesise
+from voxfold_phonation.synthesis import Voice, synthesise
 
 from tests import voices
 from tests.audio.measures import praat
-from tests.audio.measures.made_voices import noise, span, tone
+from tests.audio.measures.made_voices import noise, pulse_train, span, tone
 
 RATE_HZ = 32_000
 VOWEL = synthesise(Voice(f1_hz=150, duration_s=1), rate_hz=RATE_HZ).samples
@@ -90,8 +90,8 @@ def test_the_recording_level_changes_nothing(gain):
 
 
 def test_period_doubling_does_not_reach_the_cycle_measures():
-    made = synthesise(Voice(model=Model.SUBHARMONIC, f1_hz=150, second_db=-17, duration_s=1), rate_hz=RATE_HZ)
-    result = measure(np.concatenate([VOWEL, made.samples]), [*WHOLE, span(1, 2, 150, SpanKind.SUBHARMONIC)])
+    doubled, _ = pulse_train(np.full(150, 1 / 150), RATE_HZ, np.tile([0.5, 0.35], 75))
+    result = measure(np.concatenate([VOWEL, doubled]), [*WHOLE, span(1, 2, 150, SpanKind.SUBHARMONIC)])
     assert values(result, CYCLE_BASED) == values(measure(), CYCLE_BASED)
     assert (result.regular_share, result.subharmonic_share, result.diplophonic_share) == (0.5, 0.5, 0)
     assert result.dsh_percent > 20
