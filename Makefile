@@ -47,7 +47,7 @@ $(BIN)/python:
 
 .venv/%.stamp: requirements/%.txt pyproject.toml | $(BIN)/python
 	@echo 'Installing the pinned dependencies into .venv'
-	@$(BIN)/python -m ensurepip >/dev/null
+	@$(BIN)/python -m ensurepip >/dev/null || { echo 'On Debian or Ubuntu, install python3-venv first.'; exit 1; }
 	@$(PIP) install --require-hashes --requirement $<
 	@$(PIP) install --no-build-isolation --no-index --editable .
 	@touch $@

@@ -1,12 +1,13 @@
 """The voxfold command."""
 
+import os
 import sys
 
 import typer
-from voxfold_runtime.errors import SetupError
 
 from voxfold.commands import demo, screen, separate, serve, simulate, token
 from voxfold.terminal import printable
+from voxfold_runtime.errors import SetupError, first_error
 
 app = typer.Typer(
     help="Screen voices for diplophonia.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -23,9 +24,11 @@ app.add_typer(token.app, name="token")
 def main() -> None:
     try:
         app(prog_name="voxfold")
-    except* SetupError as errors:
-        error: BaseException = errors
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    except Exception as raised:
+        match error := first_error(raised):
+            case SetupError():
+                print(f"Error: {printable(str(error))}", file=sys.stderr)
+                sys.exit(2)
+            case BrokenPipeError():  # The reader of our output, such as head, has had enough.
+                os._exit(1)
+        raise

@@ -12,6 +12,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError
+
 from voxfold_runtime.errors import SetupError
 
 P = ParamSpec("P")

@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from prometheus_client import Counter, Gauge
+
 from voxfold_api.v1.job_pb2 import FAILURE_KIND_FAULT, Job, JobResult
+from voxfold_gateway import graph, outbox, records
+from voxfold_gateway.database import Database
 from voxfold_runtime.bus import BROKER_ERRORS, MAX_DELIVERIES, Bus
 from voxfold_runtime.message_json import to_json
 from voxfold_runtime.outcomes import failed
-
-from voxfold_gateway import graph, outbox, records
-from voxfold_gateway.database import Database
 
 SWEEP_S = 1
 EVENT_BATCH_S = 0.1

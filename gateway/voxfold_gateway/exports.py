@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_runtime.message_json import to_json
-
 from voxfold_gateway.results_table import results_csv
 from voxfold_gateway.textgrid import recording_textgrid
+from voxfold_runtime.message_json import to_json
 
 RECORDING_EXPORTS: dict[str, Callable[[Recording], bytes | None]] = {
     "result.json": lambda recording: f"{to_json(recording, indent=2)}\n".encode(),

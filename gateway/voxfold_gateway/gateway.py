@@ -9,18 +9,18 @@ from contextlib import suppress
 
 from aiolimiter import AsyncLimiter
 from prometheus_client import Counter
+
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadRecordingResponse
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
-from voxfold_runtime.bus import Bus
-from voxfold_runtime.errors import Code, RefusalError
-from voxfold_runtime.settings import Settings
-
 from voxfold_gateway import graph, outbox, records
 from voxfold_gateway.database import Database
 from voxfold_gateway.dispatcher import Dispatcher
 from voxfold_gateway.intake import Pieces, Upload
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.tokens import find_caller
+from voxfold_runtime.bus import Bus
+from voxfold_runtime.errors import Code, RefusalError
+from voxfold_runtime.settings import Settings
 
 DEFAULT_PAGE_SIZE = 50
 MAX_PAGE_SIZE = 500

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
+
 from voxfold_api.v1 import audio_pb2, classification_pb2, job_pb2
 from voxfold_api.v1 import recording_pb2 as api
 from voxfold_api.v1.media_pb2 import Media

@@ -4,11 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 
 from voxfold_api.v1 import gateway_pb2 as api
-from voxfold_runtime.grpc_server import RpcHandler
-
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.intake import Pieces, invalid
 from voxfold_gateway.roles import Caller
+from voxfold_runtime.grpc_server import RpcHandler
 
 DESCRIPTOR = api.DESCRIPTOR.services_by_name["GatewayService"]
 

@@ -12,18 +12,18 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect
+
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
-from voxfold_runtime.bearer import is_credential
-from voxfold_runtime.errors import Code, RefusalError
-from voxfold_runtime.message_json import to_json
-
 from voxfold_gateway import graph
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.intake import invalid, refuse_if_too_large
 from voxfold_gateway.json_schema import Schema, reference
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.upload_form import FORM_SCHEMA, MAX_TEXT_BYTES, form_pieces, parse_settings
+from voxfold_runtime.bearer import is_credential
+from voxfold_runtime.errors import Code, RefusalError
+from voxfold_runtime.message_json import to_json
 
 MAX_WAIT_S = 60
 MAX_NUMBER = 2**31 - 1

@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
+from voxfold_gateway import graph
 from voxfold_runtime.errors import Code, RefusalError
 from voxfold_runtime.settings import Settings
-
-from voxfold_gateway import graph
 
 MAX_IDENTIFIER_LENGTH = 256
 MAX_FILE_NAME_LENGTH = 4096

@@ -5,9 +5,9 @@ import uuid
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete, distinct, func, insert, select, update
+
 from voxfold_api.v1.job_pb2 import Job, JobId
 from voxfold_api.v1.recording_pb2 import Recording, RecordingEvent
-
 from voxfold_gateway.tables import sent_steps, unsent_events
 
 CHECK_AFTER_S = 5

@@ -7,14 +7,14 @@ from typing import Any
 
 from google.protobuf.field_mask_pb2 import FieldMask
 from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
+
 from voxfold_api.v1 import recording_pb2 as api
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadHeader
 from voxfold_api.v1.job_pb2 import Job, JobId, JobResult
-from voxfold_runtime.errors import Code, RefusalError
-
 from voxfold_gateway import graph, outbox
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.tables import analyses, patients, recordings
+from voxfold_runtime.errors import Code, RefusalError
 
 SUMMARY = FieldMask(
     paths=[

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from google.protobuf.message import Message
+
 from voxfold_api.v1 import audio_pb2, span_pb2
 from voxfold_api.v1.recording_pb2 import Recording
-
 from voxfold_gateway.graph import verdict_name
 
 Cell = str | float | None

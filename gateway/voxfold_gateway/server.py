@@ -7,22 +7,24 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
 
 import uvicorn
-from voxfold_runtime.bus import connect
-from voxfold_runtime.grpc_server import GRACE_S, serve_grpc
-from voxfold_runtime.ports import listen
-from voxfold_runtime.settings import Settings
 
 from voxfold_gateway import grpc_api
 from voxfold_gateway.database import Database
 from voxfold_gateway.dispatcher import Dispatcher
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.http_api import http_app
+from voxfold_runtime.bus import connect
+from voxfold_runtime.grpc_server import GRACE_S, serve_grpc
+from voxfold_runtime.ports import LOOPBACK, listen
+from voxfold_runtime.settings import Settings
 
 log = logging.getLogger(__name__)
 
 
 async def run_gateway(settings: Settings) -> None:
     """Serve until cancelled."""
+    if settings.host != LOOPBACK:
+        log.warning("The gateway has no TLS. Beyond loopback, put it behind a proxy that has.")
     with closing(Database(settings.data_dir)) as database:
         async with connect(settings) as bus:
             dispatcher = Dispatcher(database, bus)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from praatio.utilities.textgrid_io import getTextgridAsStr
+
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
 

@@ -7,11 +7,11 @@ import time
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
-from voxfold_runtime.errors import SetupError
-from voxfold_runtime.settings import SITE_PATTERN
 
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.tables import tokens
+from voxfold_runtime.errors import SetupError
+from voxfold_runtime.settings import SITE_PATTERN
 
 _CALLER = select(tokens.c.id, tokens.c.site, tokens.c.role).where(
     tokens.c.sha256 == bindparam("sha256"), tokens.c.revoked_at.is_(None)

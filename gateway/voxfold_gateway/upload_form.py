@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator
 
 from google.protobuf import json_format
 from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
+
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Patient
-
 from voxfold_gateway.graph import PARTS, REQUIRED_PART
 from voxfold_gateway.intake import Pieces, invalid
 

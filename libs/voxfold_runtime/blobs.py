@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from voxfold_api.v1.media_pb2 import Media
-
 from voxfold_runtime.errors import InputError
 
 KEY = re.compile(r"[a-z0-9][a-z0-9._-]{0,127}")

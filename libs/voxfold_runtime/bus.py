@@ -10,8 +10,8 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import NotFoundError
-from voxfold_api.v1.job_pb2 import Job, JobId, JobResult
 
+from voxfold_api.v1.job_pb2 import Job, JobId, JobResult
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.settings import Settings
 

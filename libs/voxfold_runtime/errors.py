@@ -35,3 +35,8 @@ class RefusalError(Exception):
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def first_error(error: BaseException) -> BaseException:
+    """The error itself, out of the groups that task groups wrap it in."""
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -7,7 +7,7 @@ import signal
 from collections.abc import Coroutine
 from typing import Any
 
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import SetupError, first_error
 from voxfold_runtime.logs import log_as_json
 from voxfold_runtime.settings import Settings
 
@@ -30,9 +30,9 @@ def run_until_stopped(process: str, settings: Settings, work: Coroutine[Any, Any
 
     try:
         asyncio.run(run())
-    except* SetupError:
-        raise
-    except* Exception:
+    except Exception as error:
+        if isinstance(first_error(error), SetupError):
+            raise
         log.exception("Stopped by an internal error")
         raise SystemExit(1) from None
     log.info("Stopped")

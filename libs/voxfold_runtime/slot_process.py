@@ -18,9 +18,9 @@ from contextlib import AbstractContextManager
 from typing import BinaryIO
 
 from google.protobuf.message_factory import GetMessageClass
+
 from voxfold_api.v1 import job_pb2
 from voxfold_api.v1.media_pb2 import Media
-
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.outcomes import failed
 from voxfold_runtime.service import OpenMedia, Service

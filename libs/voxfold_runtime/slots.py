@@ -14,7 +14,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from voxfold_api.v1 import job_pb2
-
 from voxfold_runtime.children import child
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.outcomes import failed

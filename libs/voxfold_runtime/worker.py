@@ -8,8 +8,8 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import Counter, Histogram
-from voxfold_api.v1 import job_pb2
 
+from voxfold_api.v1 import job_pb2
 from voxfold_runtime.bearer import is_credential
 from voxfold_runtime.bus import MAX_DELIVERIES, Bus, connect
 from voxfold_runtime.errors import Code, RefusalError

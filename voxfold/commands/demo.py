@@ -7,11 +7,10 @@ def demo(data: Data = None, port: Port = None) -> None:
     """Run the suite, screen a few synthetic voices through it, and keep serving."""
     from functools import partial
 
-    from voxfold_runtime.lifetime import run_until_stopped
-    from voxfold_runtime.settings import load_settings
-
     from voxfold.suite.examples import show_examples
     from voxfold.suite.supervisor import run_suite
+    from voxfold_runtime.lifetime import run_until_stopped
+    from voxfold_runtime.settings import load_settings
 
     settings = load_settings(data_dir=data, http_port=port, log_level="WARNING")
     print("Starting the suite. The first start compiles its numerical kernels, which can take a minute.", flush=True)

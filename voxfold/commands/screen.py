@@ -31,11 +31,10 @@ def screen(
     """Screen recordings for diplophonia. The exit status is 1 if any could not be analysed."""
     import asyncio
 
-    from voxfold_api.v1.audio_pb2 import AudioOptions
-    from voxfold_api.v1.recording_pb2 import AnalysisSettings
-
     from voxfold.screening.batch import screen_batch
     from voxfold.screening.sources import find_sources
+    from voxfold_api.v1.audio_pb2 import AudioOptions
+    from voxfold_api.v1.recording_pb2 import AnalysisSettings
 
     sources = find_sources(files, speech)
     settings = AnalysisSettings(audio=AudioOptions(channel=channel))

@@ -29,9 +29,8 @@ def separate(
     """Write a voice's first oscillator, its second and the rest as WAV files."""
     import asyncio
 
-    from voxfold_api.v1.audio_pb2 import AudioOptions, SeparateSourcesRequest
-
     from voxfold.separation import separate_file
+    from voxfold_api.v1.audio_pb2 import AudioOptions, SeparateSourcesRequest
 
     request = SeparateSourcesRequest(
         options=AudioOptions(channel=channel),

@@ -13,10 +13,9 @@ ProcessName = StrEnum("ProcessName", PROCESSES)  # type: ignore[misc]
 
 def serve(data: Data = None, port: Port = None) -> None:
     """Run the gateway, each service and the broker, and restart any that dies."""
+    from voxfold.suite.supervisor import run_suite
     from voxfold_runtime.lifetime import run_until_stopped
     from voxfold_runtime.settings import load_settings
-
-    from voxfold.suite.supervisor import run_suite
 
     async def announce(url: str) -> None:
         print(f"voxfold is ready at {url}", flush=True)

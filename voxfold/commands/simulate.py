@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
 from voxfold_runtime.errors import SetupError
 
 USUAL_RATIO = 1.28
@@ -45,9 +46,9 @@ def simulate(
     import json
 
     import soundfile
-    from voxfold_phonation.synthesis import Model, Voice, Vowel, synthesise
 
     from voxfold.terminal import printable
+    from voxfold_phonation.synthesis import Model, Voice, Vowel, synthesise
 
     if f2 is None and model in ("additive", "modulative"):
         f2 = f1 * USUAL_RATIO

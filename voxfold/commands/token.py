@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from voxfold_gateway.roles import DEFAULT_SITE, Role
 
 from voxfold.commands.options import Data
+from voxfold_gateway.roles import DEFAULT_SITE, Role
 
 if TYPE_CHECKING:
     from voxfold_gateway.database import Database
@@ -45,6 +45,7 @@ def list_(data: Data = None) -> None:
     """List the tokens' ids, sites, roles and names."""
     from rich.console import Console
     from rich.table import Table
+
     from voxfold_gateway.tokens import list_tokens
 
     def day(seconds: float | None) -> str:

@@ -7,10 +7,9 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from voxfold.screening.sources import Source
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, AnalysisSettings, Part, Recording
 from voxfold_runtime.errors import InputError
-
-from voxfold.screening.sources import Source
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,9 @@ async def screen_batch(
     """Print every source's result, and say whether all of them were analysed and written."""
     async with opening as screener, asyncio.TaskGroup() as group:
         # By now the slots are importing their services on other cores, which hides these imports.
-        from voxfold_runtime.message_json import to_json
-
         from voxfold.screening.out_folder import OutFolder
         from voxfold.screening.table import print_table, showing_progress
+        from voxfold_runtime.message_json import to_json
 
         folder = OutFolder(out) if out else None
         room = asyncio.Semaphore(screener.at_once)

@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
+from voxfold.screening.batch import Screener
+from voxfold.screening.sources import Source
+from voxfold.services import MODULES
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_gateway import graph
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
-
-from voxfold.screening.batch import Screener
-from voxfold.screening.sources import Source
-from voxfold.services import MODULES
 
 
 @asynccontextmanager

@@ -6,11 +6,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from voxfold.terminal import printable
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.exports import BATCH_EXPORTS, RECORDING_EXPORTS
 from voxfold_runtime.errors import SetupError
-
-from voxfold.terminal import printable
 
 MAX_STEM_LENGTH = 60
 """At four bytes a character, this leaves room for the hash in a 255-byte name."""

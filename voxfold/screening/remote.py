@@ -9,13 +9,13 @@ from typing import Any
 
 import httpx
 from google.protobuf import json_format
+
+from voxfold.screening.batch import Screener
+from voxfold.screening.sources import Source
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_gateway import graph
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.message_json import to_json
-
-from voxfold.screening.batch import Screener
-from voxfold.screening.sources import Source
 
 AT_ONCE = 8
 WAIT_S = 30

@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
+
+from voxfold.terminal import printable
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.graph import verdict_name
-
-from voxfold.terminal import printable
 
 STYLES = {"diplophonic": "bold magenta", "dysphonic": "magenta", "not_assessable": "yellow", "failed": "bold red"}
 EXPLAINED = {"not_assessable", "dysphonic"}

@@ -6,16 +6,16 @@ from contextlib import closing
 from pathlib import Path
 
 import soundfile
+
+from voxfold.screening.batch import screen_batch
+from voxfold.screening.remote import connect
+from voxfold.screening.sources import Source
 from voxfold_api.v1.recording_pb2 import AnalysisSettings
 from voxfold_gateway.database import Database
 from voxfold_gateway.roles import DEFAULT_SITE, Role
 from voxfold_gateway.tokens import create_token
 from voxfold_phonation.synthesis import EXAMPLES, synthesise
 from voxfold_runtime.settings import Settings
-
-from voxfold.screening.batch import screen_batch
-from voxfold.screening.remote import connect
-from voxfold.screening.sources import Source
 
 
 async def show_examples(settings: Settings, url: str) -> None:

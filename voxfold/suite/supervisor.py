@@ -11,13 +11,13 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+
+from voxfold.services import GATEWAY, MODULES
+from voxfold.suite.broker import broker_command
 from voxfold_runtime.children import child
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.ports import LOOPBACK, listen
 from voxfold_runtime.settings import Settings
-
-from voxfold.services import GATEWAY, MODULES
-from voxfold.suite.broker import broker_command
 
 BROKER = "broker"
 BROKER_LEVELS = {"[WRN]": logging.WARNING, "[ERR]": logging.ERROR, "[FTL]": logging.ERROR}

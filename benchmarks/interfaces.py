@@ -1,0 +1,116 @@
+"""What the command, HTTP and gRPC add to the analysis itself: start-up, latency, throughput and memory.
+
+Data: the sustained vowels of the Saarbruecken Voice Database (Puetzer and Barry).
+"""
+
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+from time import perf_counter, sleep
+
+import grpc
+
+from tests import voices
+from tests.suite import COMPLETED, bearer, json_lines, running_suite, upload, upload_requests, voxfold
+from voxfold_api.v1.gateway_pb2 import WatchRecordingRequest
+from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
+
+START_RUNS = 5
+LATENCY_FILES = 60
+LARGE_UPLOAD_MB = 1000
+
+
+def timed(action, *arguments, **options):
+    start = perf_counter()
+    value = action(*arguments, **options)
+    return perf_counter() - start, value
+
+
+def screen(paths, *options, **environment):
+    lines = json_lines(voxfold("screen", "--json", *options, *paths, **environment).stdout)
+    assert [line["state"] for line in lines] == [COMPLETED] * len(paths)
+    return lines
+
+
+def start_up(path):
+    screen([path])  # Compiles, if need be.
+    actions = {
+        "voxfold --help": lambda: voxfold("--help"),
+        "import the audio service": lambda: subprocess.run(
+            [sys.executable, "-c", "import voxfold_audio.service"], check=True
+        ),
+        "voxfold screen, one vowel": lambda: screen([path]),
+    }
+    runs = [[timed(action)[0] for action in actions.values()] for _ in range(START_RUNS)]
+    print(f"Start-up, median of {START_RUNS}")
+    for name, seconds in zip(actions, zip(*runs, strict=True), strict=True):
+        print(f"  {name}: {median(seconds):.2f} s")
+
+
+def latency(suite, paths):
+    metadata = bearer(suite.token())
+    with suite.client() as client, grpc.insecure_channel(suite.address("gateway", "grpc")) as channel:
+        stub = GatewayServiceStub(channel)
+
+        def by_http(content):
+            return sum(step["duration_s"] for step in upload(client, content).json()["steps"])
+
+        def by_grpc(content):
+            recording = stub.UploadRecording(upload_requests(content), metadata=metadata).recording
+            *_, last = stub.WatchRecording(WatchRecordingRequest(id=recording.id), metadata=metadata)
+            return sum(step.duration_s for step in last.recording.steps)
+
+        print(f"Upload to verdict on an idle suite, median of {len(paths)} real vowels (target: 3 times the analysis)")
+        for name, call in (("HTTP", by_http), ("gRPC", by_grpc)):
+            runs = [timed(call, path.read_bytes()) for path in paths]
+            whole_s, analysis_s = map(median, zip(*runs, strict=True))
+            ratio = median(whole / analysis for whole, analysis in runs)
+            print(f"  {name}: {whole_s * 1e3:.0f} ms, of which analysis {analysis_s * 1e3:.0f} ms: {ratio:.1f} times")
+
+
+def throughput(suite, paths):
+    """Each rate leaves out its command's start-up, which would otherwise count against the local batch."""
+
+    def rate(*options, **environment):
+        one_s, _ = timed(screen, paths[:1], *options, **environment)
+        all_s, lines = timed(screen, paths, *options, **environment)
+        return (len(paths) - 1) / (all_s - one_s), [line["verdict"] for line in lines]
+
+    local, local_verdicts = rate()
+    served, served_verdicts = rate("--server", suite.url, VOXFOLD_TOKEN=suite.token())
+    print(f"A batch of {len(paths)} real vowels, start-up left out (target: half the local rate)")
+    print(f"  local {local:.0f} a second, through the suite {served:.0f} a second: {served / local:.2f} of it")
+    print(f"  verdicts that differ: {sum(a != b for a, b in zip(local_verdicts, served_verdicts, strict=True))}")
+
+
+def large_upload(suite, folder):
+    gateway = suite.process("gateway")
+    before = peak = gateway.memory_info().rss
+    with (folder / "large").open("w+b") as file, suite.client() as client, ThreadPoolExecutor(1) as thread:
+        file.truncate(LARGE_UPLOAD_MB * 2**20)
+        sending = thread.submit(timed, upload, client, file, wait=0)
+        while not sending.done():
+            peak = max(peak, gateway.memory_info().rss)
+            sleep(0.02)
+    seconds, answer = sending.result()
+    answer.raise_for_status()
+    print(f"An HTTP upload of {LARGE_UPLOAD_MB} MB of zeros: {LARGE_UPLOAD_MB / seconds:.0f} MB/s")
+    print(f"  the gateway's memory: {before / 2**20:.0f} MB before, {peak / 2**20:.0f} MB at most")
+
+
+def main():
+    if not voices.DATA:
+        sys.exit("Set VOXFOLD_DATA to the folder of real recordings.")
+    paths = [voices.path(row["file"]) for row in voices.labels("svd-vowels")]
+    start_up(paths[0])
+    with tempfile.TemporaryDirectory() as folder, running_suite(Path(folder)) as suite:
+        latency(suite, paths[:LATENCY_FILES])
+        throughput(suite, paths)
+        large_upload(suite, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

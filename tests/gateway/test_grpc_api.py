@@ -1,0 +1,65 @@
+import json
+from functools import partial
+
+import grpc
+import pytest
+
+from tests.suite import bearer, result, upload_requests
+from voxfold_api.v1 import gateway_pb2 as api
+from voxfold_api.v1.classification_pb2 import VERDICT_DIPLOPHONIC
+from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
+from voxfold_api.v1.recording_pb2 import Part, Patient
+from voxfold_gateway.grpc_api import DESCRIPTOR
+from voxfold_runtime.message_json import to_json
+
+
+@pytest.fixture(scope="module")
+def stub(suite):
+    with grpc.insecure_channel(suite.address("gateway", "grpc")) as channel:
+        yield GatewayServiceStub(channel)
+
+
+def test_a_chunked_upload_is_watched_fetched_listed_and_reanalysed(suite, client, stub):
+    metadata = bearer(suite.token())
+    requests = partial(upload_requests, b"two", chunk_bytes=1, patient=Patient(identifier="7"), idempotency_key="k")
+    first, again = (stub.UploadRecording(requests(), metadata=metadata) for _ in range(2))
+    recording_id = first.recording.id
+    assert (first.created, again.created, again.recording.id) == (True, False, recording_id)
+    *_, last = stub.WatchRecording(api.WatchRecordingRequest(id=recording_id), metadata=metadata)
+    assert last.recording.verdict == VERDICT_DIPLOPHONIC
+    fetched = stub.GetRecording(api.GetRecordingRequest(id=recording_id), metadata=metadata).recording
+    assert json.loads(to_json(fetched)) == result(client, {"id": recording_id})
+    assert stub.ListRecordings(api.ListRecordingsRequest(), metadata=metadata).recordings[0].id == recording_id
+    reanalysed = stub.ReanalyseRecording(api.ReanalyseRecordingRequest(id=recording_id), metadata=metadata)
+    assert reanalysed.recording.analysis == 2
+
+
+HEADER, *CHUNKS = upload_requests(b"vowel", chunk_bytes=3)
+UNCHECKED = api.UploadRecordingRequest(header=api.UploadHeader(parts=[Part(name="audio")]))
+STRAY = api.UploadRecordingRequest(chunk=api.UploadChunk(part="speech", data=b"words"))
+
+
+@pytest.mark.parametrize(
+    ("requests", "code", "advice"),
+    [
+        ([HEADER, CHUNKS[0]], "INVALID_ARGUMENT", "does not match"),
+        ([UNCHECKED, *CHUNKS], "INVALID_ARGUMENT", "needs its SHA-256"),
+        ([HEADER, *CHUNKS, STRAY], "INVALID_ARGUMENT", "does not list"),
+        ([HEADER, HEADER], "INVALID_ARGUMENT", "Only chunks"),
+        (CHUNKS, "INVALID_ARGUMENT", "starts with its header"),
+        (list(upload_requests(bytes(2**20 + 1))), "OUT_OF_RANGE", "1 MB"),
+    ],
+)
+def test_a_bad_upload_is_refused_and_leaves_nothing(suite, stub, requests, code, advice):
+    before = suite.media()
+    call = stub.UploadRecording.future(iter(requests), metadata=bearer(suite.token()))
+    assert (call.code().name, advice in call.details()) == (code, True)
+    assert suite.media() == before
+
+
+@pytest.mark.parametrize("method", list(DESCRIPTOR.methods), ids=lambda m: m.name)
+def test_every_method_needs_a_token(stub, method):
+    request = getattr(api, method.input_type.name)()
+    call = getattr(stub, method.name)
+    call = call if method.server_streaming else call.future
+    assert call(iter([request]) if method.client_streaming else request).code() == grpc.StatusCode.UNAUTHENTICATED

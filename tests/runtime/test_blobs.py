@@ -1,0 +1,25 @@
+import pytest
+
+from voxfold_api.v1.media_pb2 import Media
+from voxfold_runtime.blobs import FolderStore
+from voxfold_runtime.errors import InputError
+
+
+def test_a_committed_blob_is_read_back_until_it_is_deleted(tmp_path):
+    store = FolderStore(tmp_path / "media")
+    blob = store.create("a1.audio")
+    blob.write(b"sound")
+    store.commit(blob)
+    with store.open(Media(key="a1.audio")) as file:
+        assert file.read() == b"sound"
+    store.delete("a1.audio")
+    with pytest.raises(InputError, match="not in the blob store"):
+        store.open(Media(key="a1.audio"))
+
+
+@pytest.mark.parametrize("key", ["../outside", "{folder}/outside", "", "..", "a\n"])
+def test_a_key_cannot_name_a_file_outside_the_store(tmp_path, key):
+    (tmp_path / "media").mkdir()
+    (tmp_path / "outside").touch()
+    with pytest.raises(InputError, match="not one of"):
+        FolderStore(tmp_path / "media").open(Media(key=key.format(folder=tmp_path)))
