@@ -1,7 +1,7 @@
 """The Diplophonia Diagram beside its literal oracle on real vowels, and its cost on long recordings.
 
 Data: the Saarbruecken Voice Database (Puetzer and Barry), VOICED (Cesari et al. 2018) and the Perceptual Voice
-Qualities Database (Walden 2022). The oracle takes about six minutes over all of them; --every N gives it each Nth.
+Qualities Database (Walden 2022). The oracle takes five to ten minutes on them; --every N gives it each Nth.
 """
 
 import argparse

@@ -19,7 +19,7 @@ GROSS_ERROR = 0.2  # Section 4.3.3.
 ERRORS = ("E01", "E02", "E10", "E12", "E20", "E21", "gross")
 COUNTS = {Model.ADDITIVE: 150, Model.MODULATIVE: 50, Model.SUBHARMONIC: 50, Model.REGULAR: 50}
 RATES_HZ = (8_000, 16_000, 44_100, 50_000)
-DURATION_S = 1.5
+DURATION_S = 1.485  # Between two blocks' centres.
 PAUSE_S = 0.21
 ROOM_NOISE_DB = -45
 
