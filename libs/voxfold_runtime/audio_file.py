@@ -1,6 +1,7 @@
 """Reading audio files. Every interface reads through here."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -17,12 +18,15 @@ MAX_CHANNELS = 16
 RATE_RANGE_HZ = (8_000, 384_000)
 # Playlists and scripts are left out, so that a file cannot name another file or an address to open.
 FORMATS = "wav,w64,aiff,au,caf,flac,nsp,nistsphere,wv,mp3,aac,amr,ogg,mov,matroska,asf,avi"
-FORMATS_WITH_EXACT_LENGTH = {"flac", "aiff", "nsp", "mov", "matroska"}
+FORMATS_WITH_EXACT_LENGTH = {"flac", "aiff", "mov", "matroska"}
 LENGTH_TOLERANCE_S = 0.15
 """Encoders pad or trim up to a few frames."""
 PLACEHOLDER_BYTES = 0x7FFF_0000
 """Recorders that never finish a WAV header leave its length at zero or above this."""
 HEADER_TOLERANCE_BYTES = 64
+SIZE_FIELDS = {b"RIFF": slice(4, 8), b"RF64": slice(20, 28), b"riff": slice(16, 24), b"FORMDS16": slice(8, 12)}
+TRAILER = re.compile(rb"ID3|TAG|APET|[A-Za-z_][A-Za-z0-9_ ]{3}")
+"""How notes start that a program has put after the sound."""
 CUT_OFF = "The file is cut off: it holds less sound than its header promises. Copy or export it again."
 
 
@@ -44,7 +48,6 @@ def count_channels(file: BinaryIO) -> int:
 
 def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) -> Audio:
     """Decode one channel (counted from 1) or all of them, at the file's own rate or else at `max_rate_hz`."""
-    _refuse_cut_off_wav(file)
     with _open(file) as container:
         stream = container.streams.audio[0]
         if channel is not None and not 1 <= channel <= stream.channels:
@@ -72,9 +75,11 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
 def _open(file: BinaryIO) -> InputContainer:
     if not file.seek(0, io.SEEK_END):
         raise InputError("The file is empty.")
+    options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+    if _check_declared_size(file):
+        options["ignore_length"] = "1"
     file.seek(0)
     try:
-        options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
         container = av.open(_Nameless(file), "r", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise InputError(
@@ -126,18 +131,28 @@ def _blocks(container: InputContainer, rate_hz: int) -> Iterator[NDArray[np.floa
 
 def _promised_s(container: InputContainer) -> float:
     stream = container.streams.audio[0]
-    if FORMATS_WITH_EXACT_LENGTH.isdisjoint(container.format.name.split(",")):
+    # An MP3 file's length is a guess, unless it has the encoder's header, which also gives it a start time.
+    has_header = container.format.name == "mp3" and stream.start_time
+    if not has_header and FORMATS_WITH_EXACT_LENGTH.isdisjoint(container.format.name.split(",")):
         return 0
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
-def _refuse_cut_off_wav(file: BinaryIO) -> None:
-    """FFmpeg reads a WAV file that was cut off as a shorter one, and the part that is lost may hold the finding."""
+def _check_declared_size(file: BinaryIO) -> bool:
+    """Refuse a file that is shorter than its header says, and tell whether it goes on past a stale WAV header.
+
+    FFmpeg would silently read less than was recorded in both cases, and the part that is lost may hold the finding.
+    """
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    header = file.read(28)
-    promised = int.from_bytes({b"RIFF": header[4:8], b"RF64": header[20:28]}.get(header[:4], b""), "little")
-    if size + HEADER_TOLERANCE_BYTES < promised < PLACEHOLDER_BYTES:
+    header = file.read(32)
+    field = next((header[place] for start, place in SIZE_FIELDS.items() if header.startswith(start)), b"")
+    declared = int.from_bytes(field, "little")
+    if size + HEADER_TOLERANCE_BYTES < declared < PLACEHOLDER_BYTES:
         raise InputError(CUT_OFF)
+    if not header.startswith(b"RIFF") or not 0 < declared < size - HEADER_TOLERANCE_BYTES:
+        return False
+    file.seek(declared + 8 + declared % 2)
+    return not TRAILER.match(file.read(4))

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from voxfold_phonation.arrays import Complexes, Floats
+from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.spans.detector import find_spans
 from voxfold_audio.spans.spectra import RATE_HZ
 
 MAINS_HZ = (50, 60)
-DRIFTS_HZ = np.linspace(-0.2, 0.2, 21)
+DRIFTS_HZ = np.linspace(-0.2, 0.2, 81)
 TOP_HZ = 1000
 PIECE_S = 5.0
 """The mains keeps its phase for about this long, so longer recordings are searched in pieces."""
@@ -25,6 +25,10 @@ STEADY = 0.3
 ABOVE_FLANKS = 4.0
 FAINTEST_DB = -40.0
 """Against the recording. Fainter hum changes the shimmer of a healthy voice by less than a tenth of a decibel."""
+LEFT_OVER = 0.01
+"""Sound with less than this share of the lines' power is what their subtraction left over, and no voice."""
+SAME_LINE = 0.015
+"""A line this close to a partial of the voice stays: to remove the partial would do more harm than the hum does."""
 QUIETEST_VOICE_DB = -50.0
 """Against full scale. A lone machine-steady sound below this is hum, whatever its lines."""
 
@@ -88,41 +92,47 @@ def _steady_lines(piece: Floats, start_s: float, mains_hz: int, faintest: float)
         return []
     amplitudes = (sliding_window_view(piece, _WINDOW)[::_STEP].copy() @ _demodulator(mains_hz)).view(np.complex64)
     lines, below, above = np.split(amplitudes, 3, axis=1)
-    levels = np.median(np.abs(lines), axis=0)
-    clear = (levels**2 / 2 > faintest) & (levels > ABOVE_FLANKS * np.median(np.abs(below) + np.abs(above), axis=0) / 2)
-    if not clear[:2].any():  # Hum holds the mains frequency itself, or twice it from a rectifier.
+    levels, flanks = np.median([abs(lines), np.minimum(abs(below), abs(above))], axis=1)
+    numbers = 1 + np.flatnonzero((levels**2 / 2 > faintest) & (levels > ABOVE_FLANKS * flanks))
+    if not (numbers <= 2).any():
         return []
-    numbers = np.flatnonzero(clear) + 1
-    times_s = np.arange(len(lines))[:, None] * STEP_S
-
-    def turned_back(drift_hz: float) -> Complexes:
-        return np.asarray(lines[:, clear] * np.exp(-2j * np.pi * times_s * numbers * (mains_hz + drift_hz)))
-
-    # Each frame votes with its phase alone, so that frames in which the voice covers a line cannot outvote the rest.
-    drift_hz = max(DRIFTS_HZ, key=lambda hz: np.abs(np.exp(1j * np.angle(turned_back(hz))).mean(axis=0)).sum())
-    turned = turned_back(drift_hz)
-    usual = np.median(turned.real, axis=0) + 1j * np.median(turned.imag, axis=0)
-    steady = np.median(np.abs(turned - usual), axis=0) < STEADY * np.abs(usual)
+    turns = np.outer(np.arange(len(lines)) * STEP_S, numbers)
+    lines = lines[:, numbers - 1] * np.exp(-2j * np.pi * turns * mains_hz)
+    # The low lines give the drift, as a voice's partial may pose as a high one. Each frame votes with its phase
+    # alone, so that the frames in which the voice covers a line cannot outvote the rest.
+    low = numbers <= 3
+    votes = np.exp(1j * (np.angle(lines[:, low]) - 2 * np.pi * turns[:, low] * DRIFTS_HZ[:, None, None]))
+    drift_hz = float(DRIFTS_HZ[np.argmax((np.abs(votes.mean(axis=1)) ** 4).sum(axis=1))])
+    lines *= np.exp(-2j * np.pi * turns * drift_hz)
+    usual = np.median(lines.real, axis=0) + 1j * np.median(lines.imag, axis=0)
+    steady = np.median(np.abs(lines - usual), axis=0) < STEADY * np.abs(usual)
     usual *= np.exp(-1j * np.pi * numbers * drift_hz * WINDOW_S)  # The drift turns the phase within the window too.
     found = [
         Line(mains_hz, number, number * (mains_hz + drift_hz), amplitude, start_s, start_s + len(piece) / RATE_HZ)
         for number, amplitude in zip(numbers[steady].tolist(), usual[steady].tolist(), strict=True)
     ]
-    return found if _power([line for line in found if line.number <= 2]) > 0.01 * _power(found) else []
+    # Hum holds the mains frequency itself, or twice it from a rectifier.
+    return found if found and found[0].number <= 2 else []
 
 
 def _not_the_voice(piece: Floats, lines: list[Line]) -> list[Line]:
     """Those lines that are not partials of the voice."""
     rest = piece.copy()
     subtract(rest, RATE_HZ, lines, lines[0].start_s)
-    spans = find_spans(rest, RATE_HZ)
-    voices_hz = [hz for span in spans for hz in (span.f1_hz, span.f2_hz) if hz and span.duration_s > WINDOW_S]
-    strongest = max(line.power for line in lines)
-    from_mains = lines[0].number == 1 and lines[0].power > strongest / 4
-    if rest.var() < 0.1 * piece.var() and not from_mains and _power(lines) > 10 ** (QUIETEST_VOICE_DB / 10):
+    power = _power(lines)
+    from_mains = lines[0].number == 1 and lines[0].power > max(line.power for line in lines) / 4
+    voices_hz = [
+        hz
+        for span in find_spans(rest, RATE_HZ)
+        for hz in (span.f1_hz, span.f2_hz)
+        if hz
+        and span.duration_s > WINDOW_S
+        and rest[round(span.start_s * RATE_HZ) : round(span.end_s * RATE_HZ)].var() > LEFT_OVER * power
+    ]
+    if not voices_hz and not from_mains and power > max(rest.var(), 10 ** (QUIETEST_VOICE_DB / 10)):
         return [line for line in lines if line.number == 1]  # The lines are the sound: a very steady voice.
 
     def is_partial(line: Line, voice_hz: float) -> bool:
-        return abs(line.frequency_hz / max(round(line.frequency_hz / voice_hz), 1) / voice_hz - 1) < 0.01
+        return abs(line.frequency_hz / max(round(line.frequency_hz / voice_hz), 1) / voice_hz - 1) < SAME_LINE
 
     return [line for line in lines if line.number == 1 or not any(is_partial(line, hz) for hz in voices_hz)]

@@ -17,8 +17,8 @@ SYLLABLE_FRAMES = 3
 SYLLABLE_DB = 3.0
 """In speech, the level changes by more than this within 120 ms for much of the time."""
 SYLLABIC_SHARE = 0.3
-HELD_S, HELD_RATIO = 0.45, 1.08
-"""A pitch that is held this long within this range is a vowel, however unsteady its level."""
+HELD_RATIO, HELD_SYLLABIC_SHARE = 1.08, 0.5
+"""A vowel whose pitch is held within this range may be less steady in level."""
 SHORTEST_SPEECH_S = 0.8
 SAME_SPEAKER_RATIO, SAME_SPEAKER_DB = 1.35, 10.0
 """Speech further than this from the vowel, in pitch or in level, may be the examiner's."""
@@ -81,16 +81,13 @@ def is_one_speaker(sound: Sound, tasks: Tasks) -> bool:
 
 
 def _is_steady(sound: Sound, stretch: list[Span]) -> bool:
-    track_hz = np.concatenate([span.f1_track_hz for span in stretch])
-    if len(track_hz) and _duration_s(stretch) >= HELD_S:
-        low_hz, high_hz = np.quantile(track_hz, (0.15, 0.85))
-        if high_hz < HELD_RATIO * low_hz:
-            return True
     start_s = stretch[0].start_s
     frames = frames_of(sound.samples, sound.rate_hz, [(start_s, min(stretch[-1].end_s, start_s + 10))], 250)
     level_db = 10 * np.log10(frames.var(axis=1) + 1e-30)
-    changes_db = np.abs(level_db[SYLLABLE_FRAMES:] - level_db[:-SYLLABLE_FRAMES])
-    return bool(np.mean(changes_db > SYLLABLE_DB) < SYLLABIC_SHARE)
+    syllabic = np.mean(np.abs(level_db[SYLLABLE_FRAMES:] - level_db[:-SYLLABLE_FRAMES]) > SYLLABLE_DB)
+    track_hz = np.concatenate([span.f1_track_hz for span in stretch])
+    held = len(track_hz) and np.quantile(track_hz, 0.85) < HELD_RATIO * np.quantile(track_hz, 0.15)
+    return bool(syllabic < (HELD_SYLLABIC_SHARE if held else SYLLABIC_SHARE))
 
 
 def _joined(stretches: list[list[Span]]) -> list[Span]:

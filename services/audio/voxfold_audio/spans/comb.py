@@ -11,8 +11,8 @@ LINES = 24
 OWN_CONTRAST_DB = 7.0
 """In a locked pair, each oscillator's partials stand this far above the lines that belong to neither."""
 DOMINANT_DB = 6.0
-TWIN_DB = 8.0
-"""Two dominant lines are within this of each other."""
+TWIN_DB, THIRDS_TWIN_DB = 8.0, 4.0
+"""Two dominant lines are this close in level; closer at 4:3, where a subharmonic voice has a line too."""
 WEAK_DB, FAINT_DB = 10.0, 15.0
 ALTERNATION_DB = 3.5
 HIGHEST_MAIN_HZ = 280.0
@@ -60,7 +60,8 @@ class Comb:
 
     def _has_own_partials(self, low: int, high: int) -> bool:
         """Whether the multiples of each of two lines stand above the lines that are multiples of neither."""
-        if min(self.levels_db[low], self.levels_db[high]) < self.levels_db[1] + DOMINANT_DB:
+        weaker_db = min(self.levels_db[low], self.levels_db[high])
+        if weaker_db < max(self.levels_db[1] + DOMINANT_DB, self.levels_db[:low].max() + ALTERNATION_DB):
             return False
         upper = self._numbers[low:]
         neither = upper[(upper % low > 0) & (upper % high > 0)]
@@ -80,7 +81,7 @@ class Comb:
         if low >= 4:  # Modulation mirrors the weaker line on the other side of the stronger.
             others_db[low - 1 if self.levels_db[low] == stronger_db else high + 1] = -np.inf
         return bool(
-            weaker_db >= stronger_db - TWIN_DB
+            weaker_db >= stronger_db - (TWIN_DB if low > 3 else THIRDS_TWIN_DB)
             and weaker_db >= others_db[:low].max() + WEAK_DB
             and weaker_db >= others_db.max() + DOMINANT_DB
         )

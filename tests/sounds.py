@@ -1,0 +1,89 @@
+"""Synthetic voices, and the files that users would save them as."""
+
+import io
+from functools import cache
+
+import av
+import numpy as np
+import soundfile
+from scipy.signal import fftconvolve, lfilter
+from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest, AudioOptions
+from voxfold_api.v1.media_pb2 import Media
+from voxfold_audio.service import analyse_audio
+from voxfold_phonation.synthesis import Voice, synthesise
+
+RATE_HZ = 24_000
+
+
+@cache
+def _vowel(seed, recipe):
+    return synthesise(Voice(**{"duration_s": 1.2, **dict(recipe)}), rate_hz=RATE_HZ, seed=seed).samples
+
+
+def vowel(seed=0, **recipe):
+    return _vowel(seed, tuple(recipe.items())).copy()
+
+
+def noise(duration_s, rms, seed=0):
+    return (rms * np.random.default_rng(seed).standard_normal(round(duration_s * RATE_HZ))).astype(np.float32)
+
+
+def whisper(duration_s, seed=0):
+    radius = np.exp(-np.pi * 120 / RATE_HZ)
+    sound = lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * 800 / RATE_HZ), radius**2], noise(duration_s, 1, seed))
+    return (0.1 * sound / sound.std()).astype(np.float32)
+
+
+def hum(length, mains_hz, rms):
+    phase = 2 * np.pi * (mains_hz + 0.03) * np.arange(length) / RATE_HZ
+    sound = sum(gain * np.sin(number * phase + number) for number, gain in {1: 1, 2: 0.5, 3: 0.6, 5: 0.3}.items())
+    return (rms * sound / sound.std()).astype(np.float32)
+
+
+def speech(f1_hz=180, syllables=9):
+    """Short vowels of changing pitch and colour, with stops between them."""
+    parts = []
+    for number in range(syllables):
+        pitch_hz = f1_hz * (1, 1.15, 0.9)[number % 3]
+        syllable = vowel(f1_hz=pitch_hz, duration_s=0.26, vowel="aeo"[number % 3], vibrato_percent=4, vibrato_hz=2)
+        parts += [syllable * np.hanning(len(syllable)).astype(np.float32) ** 0.5, noise(0.09, 1e-4)]
+    return np.concatenate(parts)
+
+
+def in_a_room(samples, reverberation_s=0.4):
+    tail = noise(reverberation_s, 1) * 10 ** (-3 * np.linspace(0, 1, round(reverberation_s * RATE_HZ)))
+    tail *= 0.5 / np.linalg.norm(tail)
+    tail[0] = 1
+    return fftconvolve(samples, tail).astype(np.float32)
+
+
+def saved(samples, rate_hz=RATE_HZ, format="WAV", subtype="FLOAT"):
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate_hz, format=format, subtype=subtype)
+    return file.getvalue()
+
+
+def coded(samples, container, codec):
+    """As a phone or a browser would save it."""
+    file = io.BytesIO()
+    with av.open(file, "w", format=container) as output:
+        stream = output.add_stream(codec, rate=48_000, layout="mono", bit_rate=96_000)
+        frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+        frame.sample_rate, frame.pts = RATE_HZ, 0
+        output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))
+    return file.getvalue()
+
+
+def open_content(media):
+    return io.BytesIO(media.content)
+
+
+def analysed(audio, *, speech=None, channel=None):
+    """The audio service's analysis of a file's bytes, or of samples at RATE_HZ."""
+    request = AnalyseAudioRequest(
+        audio=Media(content=audio if isinstance(audio, bytes) else saved(audio)),
+        speech=None if speech is None else Media(content=saved(speech)),
+        options=AudioOptions(channel=channel),
+    )
+    return analyse_audio(request, open_content).audio
