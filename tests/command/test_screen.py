@@ -115,6 +115,7 @@ def test_mistakes_in_the_arguments_get_advice_and_no_traceback(suite, tmp_path):
             "No gateway": screen(
                 tmp_path, "a", "--server", f"http://127.0.0.1:{deaf.getsockname()[1]}", VOXFOLD_TOKEN="x"
             ),
+            "such as http": screen(tmp_path, "a", "--server", "http://127.0.0.1:99999", VOXFOLD_TOKEN="x"),
             "one FILE": screen(tmp_path, "a", "b", "--speech", "a"),
             "another --out": screen(tmp_path, "a", "--out", "a"),
         }

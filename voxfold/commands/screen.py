@@ -10,7 +10,7 @@ from voxfold.commands.options import Channel
 
 def screen(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", readable=False, help="Audio files, or folders of them.")
+        list[Path], typer.Argument(metavar="FILE", readable=False, help="Audio files, or folders of them.")
     ],
     speech: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Connected speech by the speaker of the one FILE.")

@@ -4,7 +4,7 @@ import asyncio
 import time
 import uuid
 from collections.abc import AsyncIterator, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
 import httpx
@@ -20,6 +20,7 @@ from voxfold_runtime.message_json import to_json
 AT_ONCE = 8
 WAIT_S = 30
 """How long the gateway is asked to hold a request for the result."""
+TIMEOUT = httpx.Timeout(2 * WAIT_S, connect=10)
 OUTAGE_S = 120
 """How long requests are repeated through a restart of the gateway."""
 RETRY_S = 0.5
@@ -33,21 +34,24 @@ async def connect(url: str, token: str) -> AsyncIterator[Screener]:
     token = token.strip()
     if not (token and token.isascii() and token.isprintable()):
         raise SetupError("Set VOXFOLD_TOKEN to a token of this server. `voxfold token create` makes one.")
-    timeout = httpx.Timeout(2 * WAIT_S, connect=10)
-    try:
-        client = httpx.AsyncClient(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=timeout)
-        answer = await client.get(RECORDINGS, params={"page_size": 1})
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise SetupError(
-            f"No gateway answers at {url} ({error}). Give the address that `voxfold serve` prints."
-        ) from None
-    try:
+    headers = {"Authorization": f"Bearer {token}"}
+    async with httpx.AsyncClient(base_url=_address(url), headers=headers, timeout=TIMEOUT) as client:
+        try:
+            answer = await client.get(RECORDINGS, params={"page_size": 1})
+        except httpx.HTTPError as error:
+            raise SetupError(f"No gateway answers at {url} ({error}). Is `voxfold serve` running there?") from None
         _refuse_if_unauthorised(answer)
         if not answer.is_success and answer.status_code not in PASSING:
             raise SetupError(f"{url} answered with status {answer.status_code}. Is it a voxfold gateway?")
         yield Screener(_Session(client).analyse, AT_ONCE)
-    finally:
-        await client.aclose()
+
+
+def _address(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL, UnicodeError):
+        address = httpx.URL(url)
+        if address.scheme in ("http", "https") and address.host and (address.port or 0) in range(2**16):
+            return address
+    raise SetupError("--server takes the address that `voxfold serve` prints, such as http://127.0.0.1:8750.")
 
 
 class _Session:
