@@ -3,7 +3,7 @@
 import numpy as np
 from voxfold_phonation.arrays import Floats
 
-from voxfold_audio.spans.candidates import VIBRATO_REACH
+from voxfold_audio.spans.candidates import LOWEST_HZ, VIBRATO_REACH
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import LINE_REACH_HZ, TOP_HZ
 
@@ -17,7 +17,10 @@ WEAKEST_DB = -14.0
 LONE_FUNDAMENTAL_DB = (20.0, 31.0)
 """In a breathy voice only the fundamentals show. They must be close, strong and lasting, and this clear: the first
 figure for a perfectly smooth track, the second for the roughest."""
-LONE_RATIO, LONE_WEAKEST_DB, LONE_S = 1.7, -8.5, 0.24
+LONE_RATIO, LONE_S = 1.7, 0.24
+LONE_WEAKEST_DB = ((28.0, 36.0), (-8.5, -12.5))
+"""Heights above the floor, and the least strength at each: a clearer line may be weaker."""
+OCTAVE_BELOW_DB = 10.0
 LONE_SERIES_DB = (14.0, 28.0)
 """The same for a single fundamental."""
 VALLEY_DB = 4.0
@@ -30,6 +33,21 @@ def follows_noise(run: Run, f1_hz: Floats) -> bool:
     heights_db = run.heights_db(f1_hz, PARTIALS[: max(int(TOP_HZ / f1_hz.max()), 1)])
     faint = heights_db[0] < np.interp(roughness, (0, ROUGHEST_TRACK), LONE_SERIES_DB)
     return bool(faint and heights_db[1:].max(initial=0) < OWN_PARTIALS_DB[1])
+
+
+def is_second_partial(run: Run, track_hz: Floats, other_hz: Floats) -> bool:
+    """Whether a track follows a weak oscillator's second partial, lifted by a formant, and not its fundamental."""
+    half_hz = track_hz / 2
+    if np.median(half_hz) < LOWEST_HZ or not 1 / 1.9 < np.median(half_hz / other_hz) < 1 / (1 + VIBRATO_REACH / 2):
+        return False
+    odd = PARTIALS[:5:2]
+    levels_db = run.levels_db(half_hz, odd)
+    flanks_db = np.maximum(*(run.levels_db(half_hz, odd + side * LINE_REACH_HZ / half_hz.mean()) for side in (-1, 1)))
+    clear = (run.own_heights_db(np.outer(half_hz, odd), other_hz) > OWN_PARTIALS_DB[0]) & (
+        levels_db > flanks_db + VALLEY_DB
+    )
+    strong = levels_db[0] > run.levels_db(track_hz, PARTIALS[:1])[0] - OCTAVE_BELOW_DB
+    return bool(clear[0] and strong and clear[1:].any())
 
 
 def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
@@ -46,7 +64,7 @@ def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
     lone_fundamentals = (
         heights_db[:, 0].min() >= np.interp(roughness, (0, ROUGHEST_TRACK), LONE_FUNDAMENTAL_DB)
         and np.median(f2_hz / f1_hz) <= LONE_RATIO
-        and np.maximum(partials_db, sidebands_db).min() >= LONE_WEAKEST_DB
+        and np.maximum(partials_db, sidebands_db).min() >= np.interp(heights_db[:, 0].min(), *LONE_WEAKEST_DB)
         and run.duration_s >= LONE_S
     )
     return bool(own_partials or lone_fundamentals)

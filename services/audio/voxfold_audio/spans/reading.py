@@ -12,13 +12,15 @@ from voxfold_phonation.spans import SpanKind
 
 from voxfold_audio.spans.candidates import HIGHEST_PAIR_HZ, LOWEST_HZ
 from voxfold_audio.spans.comb import FORMANT_HZ, HIGHEST_MAIN_HZ, Comb
-from voxfold_audio.spans.confirmation import follows_noise, has_two_oscillators
+from voxfold_audio.spans.confirmation import follows_noise, has_two_oscillators, is_second_partial
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import STEP_S, Frames
 
 LOCKS = ((2, 3), (3, 4), (3, 5), (2, 5), (4, 5), (5, 6), (6, 7), (3, 7), (3, 8), (4, 7))
 LOCK_REACH = 0.012
 """A locked pair's median ratio is this close to that of two small numbers, and most of its frames twice as close."""
+SLIP = 0.003
+"""A pair that stays further than this to one side of such a ratio is free: subharmonics are locked exactly."""
 MAINS = range(2, 7)
 SAME_VOICE = 0.1
 """Frequencies this close, in neighbouring runs, belong to one oscillator."""
@@ -47,10 +49,8 @@ def read_series(frames: Frames, start: int, f1_hz: Floats, divisor: int, neighbo
         on_formant = divisor > 1 and median_hz > FORMANT_HZ and not _carries_on(median_hz, neighbours_hz)
         return Reading(SpanKind.REGULAR, f1_hz / divisor) if on_formant else None
     comb = Comb(run, f1_hz, {})
-    for low, high in LOCKS:
-        pair_hz = low * f1_hz, high * f1_hz
-        if low * median_hz <= HIGHEST_PAIR_HZ and comb.is_locked_pair(low, high) and has_two_oscillators(run, *pair_hz):
-            return Reading(SpanKind.DIPLOPHONIC, *pair_hz)
+    if locked := _locked_pair(run, comb, f1_hz):
+        return locked
     main = _main_line(comb, neighbours_hz)
     return Reading(SpanKind.SUBHARMONIC, main * f1_hz, f1_hz) if main else None
 
@@ -58,11 +58,15 @@ def read_series(frames: Frames, start: int, f1_hz: Floats, divisor: int, neighbo
 def read_pair(frames: Frames, start: int, f1_hz: Floats, f2_hz: Floats, neighbours_hz: list[float]) -> Reading:
     """Judge two series, the lower first."""
     run = Run(frames, start, len(f1_hz))
+    if is_second_partial(run, f2_hz, f1_hz):
+        f1_hz, f2_hz = np.minimum(f1_hz, f2_hz / 2), np.maximum(f1_hz, f2_hz / 2)
     if lock := _lock(f1_hz, f2_hz):
         low, high = lock
         spacing_hz = (f1_hz + f2_hz) / (low + high)
         comb = Comb(run, spacing_hz, {low: f1_hz, high: f2_hz})
         if not comb.is_locked_pair(low, high):
+            if locked := _locked_pair(run, comb, spacing_hz):
+                return locked
             main = _main_line(comb, neighbours_hz)
             if not main and comb.spacing_hz < LOWEST_HZ:
                 main = high if high == 3 and comb.levels_db[high] > comb.levels_db[low] else low
@@ -78,13 +82,25 @@ def read_pair(frames: Frames, start: int, f1_hz: Floats, f2_hz: Floats, neighbou
     return Reading(SpanKind.IRREGULAR)
 
 
+def _locked_pair(run: Run, comb: Comb, spacing_hz: Floats) -> Reading | None:
+    for low, high in LOCKS:
+        pair_hz = low * spacing_hz, high * spacing_hz
+        possible = LOWEST_HZ <= low * comb.spacing_hz <= HIGHEST_PAIR_HZ
+        if possible and comb.is_locked_pair(low, high) and has_two_oscillators(run, *pair_hz):
+            return Reading(SpanKind.DIPLOPHONIC, *pair_hz)
+    return None
+
+
 def _lock(f1_hz: Floats, f2_hz: Floats) -> tuple[int, int] | None:
     """The small numbers of a pair's ratio, if a single or a subharmonic voice could make the same lines."""
     ratios = f2_hz / f1_hz
-    median, lower_hz = np.median(ratios), np.median(f1_hz)
+    lower, median, upper = np.quantile(ratios, (0.15, 0.5, 0.85))
     for low, high in LOCKS:
-        near = abs(median * low / high - 1) < LOCK_REACH and (low <= 3 or lower_hz / low >= LOWEST_HZ)
-        if near and np.mean(np.abs(ratios * low / high - 1) < 2 * LOCK_REACH) > 0.5:
+        near = (
+            abs(median * low / high - 1) < LOCK_REACH and np.mean(abs(ratios * low / high - 1) < 2 * LOCK_REACH) > 0.5
+        )
+        slips = lower * low / high > 1 + SLIP or upper * low / high < 1 - SLIP
+        if near and not slips and (low <= 3 or np.median(f1_hz) / low >= LOWEST_HZ):
             return low, high
     return None
 
