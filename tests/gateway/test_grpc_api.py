@@ -1,10 +1,11 @@
 import json
+import queue
 from functools import partial
 
 import grpc
 import pytest
 
-from tests.suite import bearer, result, upload_requests
+from tests.suite import bearer, result, until, upload_requests
 from voxfold_api.v1 import gateway_pb2 as api
 from voxfold_api.v1.classification_pb2 import VERDICT_DIPLOPHONIC
 from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
@@ -55,6 +56,19 @@ def test_a_bad_upload_is_refused_and_leaves_nothing(suite, stub, requests, code,
     call = stub.UploadRecording.future(iter(requests), metadata=bearer(suite.token()))
     assert (call.code().name, advice in call.details()) == (code, True)
     assert suite.media() == before
+
+
+def test_an_upload_that_its_client_cancels_makes_no_recording(suite, stub):
+    before, metadata = suite.media(), bearer(suite.token("device"))
+    requests = queue.SimpleQueue()
+    call = stub.UploadRecording.future(iter(requests.get, None), metadata=metadata)
+    for request in (HEADER, CHUNKS[0]):
+        requests.put(request)
+    until(lambda: suite.media() != before)
+    call.cancel()
+    requests.put(None)
+    until(lambda: suite.media() == before)
+    assert not stub.ListRecordings(api.ListRecordingsRequest(), metadata=metadata).recordings
 
 
 @pytest.mark.parametrize("method", list(DESCRIPTOR.methods), ids=lambda m: m.name)
