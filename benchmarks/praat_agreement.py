@@ -10,6 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+
+from tests import voices
+from tests.audio.measures import praat
 from voxfold_audio.measures.avqi import Avqi, AvqiError, avqi
 from voxfold_audio.measures.pitch import pitch_and_hnr, rough_track
 from voxfold_audio.measures.voice import MEASURE_NAMES, measure_voice, unchecked_values
@@ -17,9 +20,6 @@ from voxfold_audio.spans.detector import find_spans
 from voxfold_phonation.resampling import resample
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_phonation.synthesis import Voice, Vowel, synthesise
-
-from tests import voices
-from tests.audio.measures import praat
 
 TOLERANCES = {"f0_hz": 0.5, "jitter_percent": 10, "shimmer_db": 10, "hnr_db": 0.5, "cpps_db": 0.3}
 IN_PERCENT = ("f0_hz", "jitter_percent", "shimmer_db")

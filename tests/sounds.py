@@ -7,6 +7,7 @@ import av
 import numpy as np
 import soundfile
 from scipy.signal import fftconvolve, lfilter
+
 from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest, AudioOptions
 from voxfold_api.v1.media_pb2 import Media
 from voxfold_audio.service import analyse_audio

@@ -3,17 +3,16 @@
 import sys
 from pathlib import Path
 
+from voxfold.screening.out_folder import write_files
+from voxfold.screening.sources import Source
+from voxfold.services import MODULES
+from voxfold.terminal import printable
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_gateway.textgrid import kind_name, textgrid
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.message_json import to_json
 from voxfold_runtime.slots import Slots
-
-from voxfold.screening.out_folder import write_files
-from voxfold.screening.sources import Source
-from voxfold.services import MODULES
-from voxfold.terminal import printable
 
 METHOD = api.DESCRIPTOR.services_by_name["AudioService"].methods_by_name["SeparateSources"]
 DEADLINE_S = 3600

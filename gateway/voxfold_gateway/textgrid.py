@@ -21,15 +21,16 @@ def recording_textgrid(recording: Recording) -> bytes | None:
 def textgrid(duration_s: float, spans: Sequence[span_pb2.Span], marks_s: Mapping[str, Iterable[float]]) -> bytes:
     """Interval tiers of the spans' kinds and frequencies, and a point tier for each row of marks, by its name."""
     labels = {
-        "kind": kind_name,
-        "f1_hz": lambda span: f"{span.f1_hz:.1f}" if span.f1_hz else "",
-        "f2_hz": lambda span: f"{span.f2_hz:.1f}" if span.f2_hz else "",
+        "kind": [kind_name(span) for span in spans],
+        "f1_hz": [f"{span.f1_hz:.1f}" if span.f1_hz else "" for span in spans],
+        "f2_hz": [f"{span.f2_hz:.1f}" if span.f2_hz else "" for span in spans],
     }
+    times_s = [(span.start_s, min(span.end_s, duration_s)) for span in spans]
     tiers: list[tuple[str, str, list[tuple[object, ...]]]] = [
-        ("IntervalTier", name, [(span.start_s, min(span.end_s, duration_s), label(span)) for span in spans])
-        for name, label in labels.items()
+        ("IntervalTier", name, [(*edges_s, text) for edges_s, text in zip(times_s, texts, strict=True)])
+        for name, texts in labels.items()
     ]
-    tiers += [("TextTier", name, [(time_s, "") for time_s in times_s]) for name, times_s in marks_s.items()]
+    tiers += [("TextTier", name, [(time_s, "") for time_s in row_s]) for name, row_s in marks_s.items()]
     extent = {"xmin": 0, "xmax": duration_s}
     grid = {"tiers": [{"class": kind, "name": name, "entries": entries, **extent} for kind, name, entries in tiers]}
     return str(getTextgridAsStr(grid | extent, "long_textgrid", includeBlankSpaces=True)).encode()

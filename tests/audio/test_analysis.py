@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 from google.protobuf.json_format import MessageToDict
+
+from tests import voices
+from tests.sounds import RATE_HZ, analysed, noise, saved, speech, vowel, whisper
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC, SPAN_KIND_SUBHARMONIC
 from voxfold_audio import messages
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_phonation.synthesis import Model
-
-from tests import voices
-from tests.sounds import RATE_HZ, analysed, noise, saved, speech, vowel, whisper
 
 VOICE = vowel(duration_s=2) + noise(2, 1e-4)
 PAUSE = noise(1, 1e-4)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from voxfold_api.v1 import classification_pb2 as api
 from voxfold_classification.service import classify
 from voxfold_classification.verdict import judge

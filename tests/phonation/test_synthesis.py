@@ -2,6 +2,7 @@ import numpy as np
 import parselmouth
 import pytest
 from parselmouth.praat import call
+
 from voxfold_phonation.synthesis import Model, Voice, synthesise
 
 

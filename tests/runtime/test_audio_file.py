@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from tests import voices
+from tests.sounds import RATE_HZ, analysed, coded, saved, vowel
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC
 from voxfold_phonation.synthesis import Model
 from voxfold_runtime import audio_file
 from voxfold_runtime.errors import InputError
-
-from tests import voices
-from tests.sounds import RATE_HZ, analysed, coded, saved, vowel
 
 SAMPLES = np.round(vowel() * 32768) / np.float32(32768)
 WAV = saved(SAMPLES, subtype="PCM_16")

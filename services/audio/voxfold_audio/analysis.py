@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from voxfold_phonation.resampling import resample
 
 from voxfold_audio.measures.avqi import Avqi, AvqiError, avqi
 from voxfold_audio.measures.voice import Measures, measure_voice
@@ -12,6 +11,7 @@ from voxfold_audio.recording.sound import Sound
 from voxfold_audio.recording.tasks import Task, Tasks, find_tasks, is_one_speaker
 from voxfold_audio.spans.detector import SHORTEST_SPAN, SILENT_DB
 from voxfold_audio.spans.spectra import STEP_S
+from voxfold_phonation.resampling import resample
 
 VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "quality": "1", "avqi": "03.01"}
 """Raise a method's number with any change that moves its results."""

@@ -6,15 +6,15 @@ from dataclasses import asdict
 
 import numpy as np
 import soundfile
+
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_api.v1 import span_pb2
-from voxfold_phonation.arrays import Floats
-from voxfold_phonation.spans import Span
-
 from voxfold_audio.analysis import VERSIONS, Analysis
 from voxfold_audio.measures.voice import MEASURE_NAMES
 from voxfold_audio.oscillators.loudness import Loudness
 from voxfold_audio.recording.sound import Sound
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span
 
 DIGITS = 4
 MOST_TRACK_POINTS = 15_000

@@ -1,13 +1,9 @@
 """The audio service: requests in, responses out."""
 
 import numpy as np
+
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_api.v1.media_pb2 import Media
-from voxfold_phonation.synthesis import Model, Voice, synthesise
-from voxfold_runtime.audio_file import Audio, count_channels, read_audio
-from voxfold_runtime.errors import InputError
-from voxfold_runtime.service import OpenMedia, Service
-
 from voxfold_audio import messages
 from voxfold_audio.analysis import analyse
 from voxfold_audio.oscillators.cycle_marks import cycle_marks
@@ -15,6 +11,10 @@ from voxfold_audio.oscillators.loudness import CALIBRATION_RANGE_DB_SPL, loudnes
 from voxfold_audio.oscillators.separation import separate
 from voxfold_audio.recording.channels import PREVIEW_RATE_HZ, voice_channel
 from voxfold_audio.recording.sound import HIGHEST_RATE_HZ, Sound, prepare
+from voxfold_phonation.synthesis import Model, Voice, synthesise
+from voxfold_runtime.audio_file import Audio, count_channels, read_audio
+from voxfold_runtime.errors import InputError
+from voxfold_runtime.service import OpenMedia, Service
 
 
 def analyse_audio(request: api.AnalyseAudioRequest, open_media: OpenMedia) -> api.AnalyseAudioResponse:

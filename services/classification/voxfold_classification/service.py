@@ -1,13 +1,13 @@
 """The classification service: requests in, responses out."""
 
 import numpy as np
+
 from voxfold_api.v1 import classification_pb2 as api
 from voxfold_api.v1 import span_pb2
+from voxfold_classification.verdict import VERSION, judge
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.service import OpenMedia, Service
-
-from voxfold_classification.verdict import VERSION, judge
 
 KINDS = {span_pb2.SpanKind.Value(f"SPAN_KIND_{kind.name}"): kind for kind in SpanKind}
 FREQUENCIES = {SpanKind.REGULAR: 1, SpanKind.SUBHARMONIC: 2, SpanKind.DIPLOPHONIC: 2, SpanKind.IRREGULAR: 0}

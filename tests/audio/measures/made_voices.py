@@ -1,6 +1,7 @@
 """Waveforms whose every cycle is known."""
 
 import numpy as np
+
 from voxfold_phonation.spans import Span, SpanKind
 
 

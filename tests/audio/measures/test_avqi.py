@@ -2,13 +2,13 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from voxfold_audio.measures.avqi import Avqi, AvqiError, avqi
-from voxfold_audio.measures.voiced_speech import voiced_parts
-from voxfold_phonation.synthesis import Voice, Vowel, synthesise
 
 from tests import voices
 from tests.audio.measures import praat
 from tests.audio.measures.made_voices import noise
+from voxfold_audio.measures.avqi import Avqi, AvqiError, avqi
+from voxfold_audio.measures.voiced_speech import voiced_parts
+from voxfold_phonation.synthesis import Voice, Vowel, synthesise
 
 RATE_HZ = 24_000
 PAUSE = 1e-4 * noise(RATE_HZ // 3)

@@ -1,10 +1,10 @@
 import pytest
-from voxfold_audio.measures.cepstrum import peak_prominences_db
-from voxfold_audio.measures.speech_band import speech_band
-from voxfold_phonation.synthesis import Voice, synthesise
 
 from tests.audio.measures import praat
 from tests.audio.measures.made_voices import noise
+from voxfold_audio.measures.cepstrum import peak_prominences_db
+from voxfold_audio.measures.speech_band import speech_band
+from voxfold_phonation.synthesis import Voice, synthesise
 
 
 @pytest.mark.parametrize(("f0_hz", "snr_db", "rate_hz"), [(70, 28, 44_100), (130, 5, 16_000), (310, 20, 50_000)])

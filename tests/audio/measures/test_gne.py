@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.linalg import solve_toeplitz
 from scipy.signal import lfilter
-from voxfold_audio.measures import gne
-from voxfold_audio.measures.speech_band import FILTER_LOBES, gaussian_window
-from voxfold_phonation.synthesis import Voice, synthesise
 
 from tests.audio.measures import praat
 from tests.audio.measures.made_voices import noise
+from voxfold_audio.measures import gne
+from voxfold_audio.measures.speech_band import FILTER_LOBES, gaussian_window
+from voxfold_phonation.synthesis import Voice, synthesise
 
 both_widths = pytest.mark.parametrize("bands", [gne.PRAAT_BANDS, gne.HOARSENESS_BANDS])
 

@@ -1,6 +1,7 @@
 import math
 
 import pytest
+
 from voxfold_audio.measures.hoarseness import irregularity_feature, noise_feature
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+
+from tests.audio.measures.made_voices import noise, pulse_train
 from voxfold_audio.measures import perturbation
 from voxfold_audio.measures.correlation import oversampled
 from voxfold_audio.measures.pulses import find_pulses
-
-from tests.audio.measures.made_voices import noise, pulse_train
 
 
 def cycles_of(periods_s, rate_hz=44_100, amplitudes=1.0):

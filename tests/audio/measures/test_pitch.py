@@ -2,12 +2,12 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from voxfold_audio.measures import pitch
-from voxfold_audio.measures.pitch import pitch_and_hnr
-from voxfold_phonation.synthesis import Voice, synthesise
 
 from tests.audio.measures import praat
 from tests.audio.measures.made_voices import noise, tone
+from voxfold_audio.measures import pitch
+from voxfold_audio.measures.pitch import pitch_and_hnr
+from voxfold_phonation.synthesis import Voice, synthesise
 
 
 @pytest.mark.parametrize("rate_hz", [8000, 44_100])

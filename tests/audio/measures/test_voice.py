@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from voxfold_audio.measures import phonation
-from voxfold_audio.measures.voice import CYCLE_BASED, MEASURE_NAMES, measure_voice
-from voxfold_phonation.spans import SpanKind
-from voxfold_phonation.synthesis import Voice, synthesise
 
 from tests import voices
 from tests.audio.measures import praat
 from tests.audio.measures.made_voices import noise, pulse_train, span, tone
+from voxfold_audio.measures import phonation
+from voxfold_audio.measures.voice import CYCLE_BASED, MEASURE_NAMES, measure_voice
+from voxfold_phonation.spans import SpanKind
+from voxfold_phonation.synthesis import Voice, synthesise
 
 RATE_HZ = 32_000
 VOWEL = synthesise(Voice(f1_hz=150, duration_s=1), rate_hz=RATE_HZ).samples

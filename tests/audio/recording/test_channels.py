@@ -3,11 +3,11 @@ import io
 import numpy as np
 import pytest
 from scipy.signal import square
-from voxfold_runtime.audio_file import read_audio
-from voxfold_runtime.errors import InputError
 
 from tests import voices
 from tests.sounds import RATE_HZ, analysed, in_a_room, noise, saved, vowel
+from voxfold_runtime.audio_file import read_audio
+from voxfold_runtime.errors import InputError
 
 VOICE = vowel(vibrato_percent=0.5)
 TIMES_S = np.arange(len(VOICE)) / RATE_HZ

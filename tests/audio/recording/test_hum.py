@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from voxfold_audio.recording.sound import prepare
-from voxfold_phonation.synthesis import Model
 
 from tests.sounds import RATE_HZ, analysed, hum, noise, vowel
+from voxfold_audio.recording.sound import prepare
+from voxfold_phonation.synthesis import Model
 
 
 @pytest.mark.parametrize("mains_hz", [50, 60])

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import butter, sosfilt
-from voxfold_audio.spans.detector import find_spans
-from voxfold_phonation.synthesis import Model
 
 from tests import voices
 from tests.mixtures import mix
 from tests.sounds import RATE_HZ, in_a_room, noise, vowel, whisper
+from voxfold_audio.spans.detector import find_spans
+from voxfold_phonation.synthesis import Model
 
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 
@@ -86,6 +86,13 @@ def test_a_telephone_that_takes_away_the_fundamental_changes_nothing(f1_hz):
     samples = sosfilt(butter(4, 300, "highpass", fs=RATE_HZ, output="sos"), vowel(f1_hz=f1_hz))
     (span,) = find_spans(samples, RATE_HZ)
     assert (span.kind, span.f1_hz) == ("regular", pytest.approx(f1_hz, rel=0.01))
+
+
+def test_the_whine_of_a_machine_is_no_oscillator():
+    voice = vowel(vibrato_percent=0.5)
+    whine = voice.std() * np.sin(2 * np.pi * 233 * np.arange(len(voice)) / RATE_HZ)
+    (span,) = find_spans(voice + whine, RATE_HZ)
+    assert (span.kind, span.f1_hz) == ("regular", pytest.approx(180, rel=0.01))
 
 
 def test_takes_are_found_within_two_steps_and_pauses_are_left_out():

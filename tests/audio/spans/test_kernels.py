@@ -4,12 +4,12 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+
+from tests.sounds import RATE_HZ, vowel
 from voxfold_audio.spans import candidates, path, spectra
 from voxfold_audio.spans.detector import narrow_band
 from voxfold_audio.spans.evidence import weigh
 from voxfold_audio.spans.subharmonics import subharmonic_contrast_db
-
-from tests.sounds import RATE_HZ, vowel
 
 TIMES_S = np.arange(2000) / spectra.RATE_HZ
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
-from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.measures import perturbation
 from voxfold_audio.measures.cepstrum import HIGHEST_F0_HZ, peak_prominences_db
@@ -13,6 +12,7 @@ from voxfold_audio.measures.harmonicity import STEP_S, harmonicity, ratio_db
 from voxfold_audio.measures.pitch import rough_track
 from voxfold_audio.measures.speech_band import speech_band
 from voxfold_audio.measures.voiced_speech import runs, voiced_parts
+from voxfold_phonation.arrays import Floats
 
 # The settings of Maryn and Corthals' script.
 VOWEL_S = 3.0

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
-from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.measures.speech_band import RATE_HZ, gaussian_window
+from voxfold_phonation.arrays import Floats
 
 # The AVQI's settings (Maryn and Corthals), in samples at RATE_HZ.
 WINDOW = 1000

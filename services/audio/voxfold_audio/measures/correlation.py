@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from voxfold_phonation.arrays import Floats, kernel
 from voxfold_phonation.resampling import resample
 

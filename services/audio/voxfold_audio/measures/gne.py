@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
-from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.measures.speech_band import FILTER_LOBES, RATE_HZ, gaussian_window
+from voxfold_phonation.arrays import Floats, kernel
 
 # Linear prediction as in the paper: order 13, every 10 ms, over an effective 30 ms. In samples at RATE_HZ.
 ORDER = 13

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, Ints, kernel
 
 from voxfold_audio.measures.correlation import (
     PEAK_REACH,
@@ -13,6 +12,7 @@ from voxfold_audio.measures.correlation import (
     peak_amplitude,
     polynomial_peak,
 )
+from voxfold_phonation.arrays import Floats, Ints, kernel
 
 # Praat's standard settings for "To Harmonicity (cc)". The window and the longest lag are one period of the floor.
 STEP_S = 0.01

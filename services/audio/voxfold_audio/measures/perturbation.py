@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.measures.pulses import find_pulses
+from voxfold_phonation.arrays import Floats, kernel
 
 # Praat's standard limits: longer intervals are no periods, and neighbours that differ more are not compared.
 LONGEST_PERIOD_S = 0.02

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from voxfold_phonation.arrays import Floats
-from voxfold_phonation.spans import Span
 
 from voxfold_audio.measures.harmonicity import SILENCE_THRESHOLD
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span
 
 # Longer phonation is measured in pieces, which bounds the memory.
 LONGEST_PIECE_S = 10.0

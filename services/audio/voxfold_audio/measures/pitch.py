@@ -8,8 +8,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, Ints, kernel
-from voxfold_phonation.resampling import resample
 
 from voxfold_audio.measures.correlation import (
     PEAK_REACH,
@@ -21,6 +19,8 @@ from voxfold_audio.measures.correlation import (
     polynomial_peak,
 )
 from voxfold_audio.measures.harmonicity import frame_times, harmonicity
+from voxfold_phonation.arrays import Floats, Ints, kernel
+from voxfold_phonation.resampling import resample
 
 # A little more than the 60-1100 Hz that the product promises.
 FLOOR_HZ = 55.0

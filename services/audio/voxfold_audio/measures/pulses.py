@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.measures.correlation import correlate, highest_peak, parabolic_peak
+from voxfold_phonation.arrays import Floats, kernel
 
 # The next pulse is sought this many periods away (Praat).
 NEAREST_PERIODS = 0.8

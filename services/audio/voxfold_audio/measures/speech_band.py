@@ -1,6 +1,7 @@
 """The 0-5 kHz band, in which CPPS, GNE and the degree of subharmonics are measured."""
 
 import numpy as np
+
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.resampling import resample
 

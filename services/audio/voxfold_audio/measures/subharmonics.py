@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.signal import firwin
-from voxfold_phonation.arrays import Bools, Floats, Ints, kernel
 
 from voxfold_audio.measures import speech_band
+from voxfold_phonation.arrays import Bools, Floats, Ints, kernel
 
 # The published settings.
 RATE_HZ = 50_000

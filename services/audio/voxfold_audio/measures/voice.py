@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
 import numpy as np
-from voxfold_phonation.arrays import Floats
-from voxfold_phonation.spans import Span, SpanKind
 
 from voxfold_audio.measures import gne, hoarseness, perturbation, phonation
 from voxfold_audio.measures.cepstrum import HIGHEST_F0_HZ, peak_prominences_db
@@ -13,6 +11,8 @@ from voxfold_audio.measures.correlation import oversampled
 from voxfold_audio.measures.harmonicity import frame_times, harmonicity
 from voxfold_audio.measures.speech_band import speech_band
 from voxfold_audio.measures.subharmonics import ambiguous_blocks
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span, SpanKind
 
 # What each measure needs of a recording, from the shifts that `python -m benchmarks.praat_agreement` prints.
 NEEDED_BANDWIDTH_HZ = {

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.signal import butter, oaconvolve, sosfiltfilt
+
 from voxfold_phonation.arrays import Bools, Floats
 
 # A pause lies this far below the loudest moment; shorter pauses and shorter sounds do not count.

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
-from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.recording.quality import long_term_spectrum
 from voxfold_audio.recording.sound import Sound, prepare
+from voxfold_phonation.arrays import Floats
 
 PREVIEW_RATE_HZ = 8000
 """Enough for the first three formants."""
 BAND_HZ = 300.0
 TOP_HZ = 3600.0
 FORMANT_SHARE = 0.6
-"""A vocal tract raises hills in the spectrum, where an electroglottograph or a sync pulse gives a plain slope. A channel
-whose highest hill is lower than this share of another's is no microphone."""
+"""A vocal tract raises hills in the spectrum, where an electroglottograph or a sync pulse gives a plain slope.
+A channel whose highest hill is lower than this share of another's is no microphone."""
 DEEPEST_DB = 60.0
 MACHINE_STEADY = 2e-4
 """The spread of a sync signal's frequency, as a share of it. A voice's is ten times this."""

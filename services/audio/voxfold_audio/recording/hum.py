@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.spans.detector import find_spans
 from voxfold_audio.spans.spectra import RATE_HZ
+from voxfold_phonation.arrays import Floats
 
 MAINS_HZ = (50, 60)
 DRIFTS_HZ = np.linspace(-0.2, 0.2, 81)

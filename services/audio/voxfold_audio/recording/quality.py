@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import next_fast_len, rfft, rfftfreq
 from scipy.ndimage import maximum_filter1d
 from scipy.signal.windows import blackmanharris
+
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span
 

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from voxfold_phonation.arrays import Floats
-from voxfold_phonation.spans import Span
 
 from voxfold_audio.recording import quality
 from voxfold_audio.recording.hum import find_hum, subtract
 from voxfold_audio.spans.detector import find_spans, narrow_band
 from voxfold_audio.spans.spectra import RATE_HZ
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span
 
 HIGHEST_RATE_HZ = 50_000
 """No analysis uses more."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from voxfold_phonation.spans import Span
 
 from voxfold_audio.recording.quality import frames_of, phonation_power
 from voxfold_audio.recording.sound import Sound
+from voxfold_phonation.spans import Span
 
 PAUSE_S = 0.05
 SHORTEST_VOWEL_S = 0.3

@@ -1,11 +1,11 @@
 """For each frame, the harmonic series and the pairs of series that best explain its lines."""
 
 import numpy as np
-from voxfold_phonation.arrays import Complexes, Floats, kernel
 
 from voxfold_audio.spans.evidence import weigh, weigh_fundamentals
 from voxfold_audio.spans.spectra import BIN_HZ, BINS, LINE_REACH_HZ, TOP_HZ, Spectra
 from voxfold_audio.spans.subharmonics import subharmonic_contrast_db
+from voxfold_phonation.arrays import Complexes, Floats, kernel
 
 LOWEST_HZ, HIGHEST_HZ = 58.0, 1200.0
 GRID_RATIO = 1.004

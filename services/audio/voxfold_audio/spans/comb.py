@@ -1,11 +1,11 @@
 """Evenly spaced lines, which a single voice, a subharmonic voice and a locked pair all make."""
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, Ints
 
 from voxfold_audio.spans.candidates import WIDEST_BEAT_HZ
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import TOP_HZ
+from voxfold_phonation.arrays import Floats, Ints
 
 LINES = 24
 OWN_CONTRAST_DB = 7.0

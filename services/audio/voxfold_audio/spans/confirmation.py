@@ -1,28 +1,32 @@
 """The last test of a track: whether it follows an oscillator or chance peaks."""
 
 import numpy as np
-from voxfold_phonation.arrays import Floats
 
 from voxfold_audio.spans.candidates import LOWEST_HZ, VIBRATO_REACH
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import LINE_REACH_HZ, TOP_HZ
+from voxfold_phonation.arrays import Floats
 
 PARTIALS = np.arange(1, 17)
 ROUGHEST_TRACK = 0.018
 """Mean second difference of log frequency. A track that follows noise is rougher."""
 OWN_PARTIALS_DB = (12.5, 9.5)
 """Each oscillator's two clearest upper partials must stand this far above the floor."""
-WEAKEST_DB = -14.0
-"""Comparable strength, for the partials that an oscillator does not share."""
+WEAKEST_DB = ((0.18, 0.2), (-8.0, -14.0))
+"""Durations, and at each the least strength of the partials that an oscillator does not share. A brief, weak series is
+more often somebody else's word."""
 LONE_FUNDAMENTAL_DB = (20.0, 31.0)
 """In a breathy voice only the fundamentals show. They must be close, strong and lasting, and this clear: the first
 figure for a perfectly smooth track, the second for the roughest."""
-LONE_RATIO, LONE_S = 1.7, 0.24
-LONE_WEAKEST_DB = ((28.0, 36.0), (-8.5, -12.5))
-"""Heights above the floor, and the least strength at each: a clearer line may be weaker."""
-OCTAVE_BELOW_DB = 10.0
 LONE_SERIES_DB = (14.0, 28.0)
 """The same for a single fundamental."""
+LONE_RATIO, LONE_S = 1.7, 0.24
+LONE_WEAKEST_DB = ((28.0, 36.0), (-8.5, -12.5))
+"""Heights above the floor, and the least strength at each: a clearer line may be weaker, if it lasts LASTING_S."""
+LASTING_S = 0.36
+OCTAVE_BELOW_DB = 10.0
+MACHINE_SPREAD = 0.001
+"""The interquartile range of a machine's log frequency is under this, and under a third of a voice's."""
 VALLEY_DB = 4.0
 """Between the partials of a close pair. A wide vibrato in a reverberant room fills that space."""
 
@@ -50,6 +54,14 @@ def is_second_partial(run: Run, track_hz: Floats, other_hz: Floats) -> bool:
     return bool(clear[0] and strong and clear[1:].any())
 
 
+def is_machine_tone(run: Run, track_hz: Floats, voice_hz: Floats) -> bool:
+    """Whether a track is a pure tone that holds its frequency while the voice beside it wavers."""
+    spread, voice_spread = (np.ptp(np.quantile(np.log(each), (0.25, 0.75))) for each in (track_hz, voice_hz))
+    if run.duration_s < LASTING_S or spread > min(MACHINE_SPREAD, voice_spread / 3):
+        return False
+    return bool(np.sort(run.own_heights_db(np.outer(track_hz, PARTIALS[1:]), voice_hz))[-2] < OWN_PARTIALS_DB[0])
+
+
 def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
     """Whether both tracks, the lower first, are oscillators beyond doubt."""
     roughness = max(_roughness(f1_hz), _roughness(f2_hz))
@@ -60,11 +72,15 @@ def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
     partials_db = [run.own_power_db(np.outer(own, PARTIALS), other) for own, other in both_ways]
     # An oscillator that modulates the other shows its strength in sidebands of the other's partials.
     sidebands_db = [run.own_power_db(np.outer(other, PARTIALS - 1) + own[:, None], other) for own, other in both_ways]
-    own_partials = min(partials_db) >= WEAKEST_DB and (np.sort(heights_db[:, 1:])[:, :-3:-1] >= OWN_PARTIALS_DB).all()
+    own_partials = (
+        min(partials_db) >= np.interp(run.duration_s, *WEAKEST_DB)
+        and (np.sort(heights_db[:, 1:])[:, :-3:-1] >= OWN_PARTIALS_DB).all()
+    )
+    lasting_height_db = heights_db[:, 0].min() if run.duration_s >= LASTING_S else 0
     lone_fundamentals = (
         heights_db[:, 0].min() >= np.interp(roughness, (0, ROUGHEST_TRACK), LONE_FUNDAMENTAL_DB)
         and np.median(f2_hz / f1_hz) <= LONE_RATIO
-        and np.maximum(partials_db, sidebands_db).min() >= np.interp(heights_db[:, 0].min(), *LONE_WEAKEST_DB)
+        and np.maximum(partials_db, sidebands_db).min() >= np.interp(lasting_height_db, *LONE_WEAKEST_DB)
         and run.duration_s >= LONE_S
     )
     return bool(own_partials or lone_fundamentals)

@@ -4,15 +4,15 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import binary_propagation, minimum_filter1d
-from voxfold_phonation.arrays import Bools, Floats, Ints
-from voxfold_phonation.resampling import resample
-from voxfold_phonation.spans import Span, SpanKind
 
 from voxfold_audio.spans.candidates import F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
 from voxfold_audio.spans.path import best_path
 from voxfold_audio.spans.reading import read_pair, read_series
 from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
 from voxfold_audio.spans.subharmonics import divisors
+from voxfold_phonation.arrays import Bools, Floats, Ints
+from voxfold_phonation.resampling import resample
+from voxfold_phonation.spans import Span, SpanKind
 
 BLOCK_FRAMES = 100
 QUIET_DB = 22.0

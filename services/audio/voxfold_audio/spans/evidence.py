@@ -5,9 +5,9 @@ synthetic ones.
 """
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.spans.spectra import BIN_HZ, BINS
+from voxfold_phonation.arrays import Floats, kernel
 
 RUMBLE_BINS = int(52 / BIN_HZ)
 ENVELOPE_FALL_DB = 4 * BIN_HZ / 100

@@ -1,9 +1,9 @@
 """The best path through the frames' candidates, by dynamic programming."""
 
 import numpy as np
-from voxfold_phonation.arrays import Floats, kernel
 
 from voxfold_audio.spans.candidates import F1, F2, IMPOSSIBLE, SCORE, SLOTS
+from voxfold_phonation.arrays import Floats, kernel
 
 GLIDE_COST = 12.0
 """For each unit of the natural logarithm of frequency."""

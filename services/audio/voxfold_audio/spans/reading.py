@@ -7,14 +7,14 @@ two strong partials of one voice: they put lines in the same places. The run's a
 from dataclasses import dataclass
 
 import numpy as np
-from voxfold_phonation.arrays import Floats
-from voxfold_phonation.spans import SpanKind
 
 from voxfold_audio.spans.candidates import HIGHEST_PAIR_HZ, LOWEST_HZ
 from voxfold_audio.spans.comb import FORMANT_HZ, HIGHEST_MAIN_HZ, Comb
-from voxfold_audio.spans.confirmation import follows_noise, has_two_oscillators, is_second_partial
+from voxfold_audio.spans.confirmation import follows_noise, has_two_oscillators, is_machine_tone, is_second_partial
 from voxfold_audio.spans.run import Run
 from voxfold_audio.spans.spectra import STEP_S, Frames
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import SpanKind
 
 LOCKS = ((2, 3), (3, 4), (3, 5), (2, 5), (4, 5), (5, 6), (6, 7), (3, 7), (3, 8), (4, 7))
 LOCK_REACH = 0.012
@@ -58,6 +58,9 @@ def read_series(frames: Frames, start: int, f1_hz: Floats, divisor: int, neighbo
 def read_pair(frames: Frames, start: int, f1_hz: Floats, f2_hz: Floats, neighbours_hz: list[float]) -> Reading:
     """Judge two series, the lower first."""
     run = Run(frames, start, len(f1_hz))
+    for tone_hz, voice_hz in ((f1_hz, f2_hz), (f2_hz, f1_hz)):
+        if is_machine_tone(run, tone_hz, voice_hz):
+            return Reading(SpanKind.REGULAR, voice_hz)
     if is_second_partial(run, f2_hz, f1_hz):
         f1_hz, f2_hz = np.minimum(f1_hz, f2_hz / 2), np.maximum(f1_hz, f2_hz / 2)
     if lock := _lock(f1_hz, f2_hz):

@@ -1,9 +1,9 @@
 """Spectra averaged along the frequency tracks of a run of frames."""
 
 import numpy as np
-from voxfold_phonation.arrays import Bools, Floats, Ints
 
 from voxfold_audio.spans.spectra import LINE_REACH_HZ, STEP_S, TOP_HZ, Frames
+from voxfold_phonation.arrays import Bools, Floats, Ints
 
 AVERAGED_FRAMES = 24
 NOISE_HEIGHT_DB = 4.0

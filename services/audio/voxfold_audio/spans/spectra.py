@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.fft import rfft
+
 from voxfold_phonation.arrays import Complexes, Floats, Ints, kernel
 
 RATE_HZ = 5000

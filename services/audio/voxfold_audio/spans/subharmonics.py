@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.ndimage import median_filter
-from voxfold_phonation.arrays import Floats, Ints, kernel
 
 from voxfold_audio.spans.spectra import BIN_HZ, LINE_REACH_HZ
+from voxfold_phonation.arrays import Floats, Ints, kernel
 
 TOP_HZ = 1400.0
 FAINTEST_DB = 34.0

@@ -1,0 +1,1 @@
+"""Glottis segmentation, edge trajectories and frequency images of high-speed video."""

@@ -1,0 +1,56 @@
+"""The glottis through time: what segmentation gives and the analyses take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import IntEnum
+
+import numpy as np
+
+from voxfold_phonation.arrays import Bools, Floats, Ints
+
+POSITIONS = 256
+
+
+class Fault(IntEnum):
+    """Why a frame is unusable."""
+
+    NONE = 0
+    BLUR = 1
+    LOW_CONTRAST = 2
+    HIDDEN = 3
+    OUT_OF_VIEW = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Glottis:
+    """Arrays with a row for each frame. Lengths are in the video's pixels, and an unusable frame's are 0.
+
+    Left and right are the patient's. Positions run from the posterior end of the midline to the anterior end.
+    """
+
+    left_px: Floats
+    """Shape (frames, POSITIONS): how far the left fold's edge is from the midline, negative where it has crossed it."""
+    right_px: Floats
+    """The same for the right fold. The sum of the two is the width, which is 0 where the folds touch."""
+    length_px: Floats
+    """The length of the midline, which changes slowly."""
+    faults: Ints
+
+    def __len__(self) -> int:
+        return len(self.faults)
+
+    def __getitem__(self, frames: slice) -> "Glottis":
+        return Glottis(*(getattr(self, field.name)[frames] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Glottis"]) -> "Glottis":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @property
+    def usable(self) -> Bools:
+        return np.asarray(self.faults == Fault.NONE)
+
+    @property
+    def areas_px(self) -> tuple[Floats, Floats]:
+        """The areas left and right of the midline, in square pixels. Their sum is the glottal area waveform."""
+        return self.left_px.mean(axis=1) * self.length_px, self.right_px.mean(axis=1) * self.length_px
