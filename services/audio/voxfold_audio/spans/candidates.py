@@ -35,6 +35,7 @@ COMPARABLE_DB = 14.0
 VIBRATO_REACH = 0.18
 """From trough to crest, the widest vibrato spans this share of its frequency."""
 STEADY_ENVELOPE_COST = 3.0
+AGREEMENT = 0.012
 UNEXPLAINED = 0.1
 """No pair is sought when the best series leaves no line with more evidence than this."""
 WIDEST_BEAT_HZ = 100.0
@@ -154,14 +155,23 @@ def _remove(evidence: Floats, fundamental_hz: float, rest: Floats) -> float:
 
 @kernel
 def _refine(evidence: Floats, peak_hz: Floats, fundamental_hz: float, other_hz: float) -> float:
-    """The least-squares fundamental of the peaks that a series does not share with the other."""
-    moment, inertia = 1e-3 * fundamental_hz, 1e-3
-    for number in range(1, int(TOP_HZ / fundamental_hz) + 1):
-        i = _bin(number * fundamental_hz)
-        if evidence[i] > 0 and not _is_partial(number * fundamental_hz, other_hz):
-            moment += evidence[i] * peak_hz[i]
-            inertia += evidence[i] * number
-    return moment / inertia
+    """The least-squares fundamental of the peaks that a series does not share with the other.
+
+    Only those count that agree with its best peak, since a stray one among the high partials would outweigh the rest.
+    """
+    anchor_hz, best = fundamental_hz, 0.0
+    moment, inertia = 0.0, 0.0
+    for anchored in (False, True):
+        for number in range(1, int(TOP_HZ / fundamental_hz) + 1):
+            i = _bin(number * fundamental_hz)
+            if evidence[i] <= 0 or _is_partial(number * fundamental_hz, other_hz):
+                continue
+            if not anchored and evidence[i] > best:
+                anchor_hz, best = peak_hz[i] / number, evidence[i]
+            if anchored and abs(peak_hz[i] / number / anchor_hz - 1) < AGREEMENT:
+                moment += evidence[i] * peak_hz[i]
+                inertia += evidence[i] * number
+    return moment / inertia if inertia else fundamental_hz
 
 
 @kernel
