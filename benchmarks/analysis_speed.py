@@ -24,11 +24,13 @@ from voxfold_phonation.resampling import resample
 
 LONG_FILE = r"""
 import re, sys, time
+from pathlib import Path
 from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest
 from voxfold_audio.service import SERVICE, analyse_audio
+from voxfold_runtime.blobs import NamedFiles
 SERVICE.warm_up()
 start = time.process_time()
-analyse_audio(AnalyseAudioRequest(), lambda _: open(sys.argv[1], "rb"))
+analyse_audio(AnalyseAudioRequest(audio={"key": "long"}), NamedFiles({"long": Path(sys.argv[1])}))
 print(time.process_time() - start, re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1])
 """
 FIRST_CALL = """

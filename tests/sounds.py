@@ -12,6 +12,7 @@ from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest, AudioOptions
 from voxfold_api.v1.media_pb2 import Media
 from voxfold_audio.service import analyse_audio
 from voxfold_phonation.synthesis import Voice, synthesise
+from voxfold_runtime.blobs import NamedFiles
 
 RATE_HZ = 24_000
 
@@ -76,10 +77,6 @@ def coded(samples, container, codec):
     return file.getvalue()
 
 
-def open_content(media):
-    return io.BytesIO(media.content)
-
-
 def analysed(audio, *, speech=None, channel=None):
     """The audio service's analysis of a file's bytes, or of samples at RATE_HZ."""
     request = AnalyseAudioRequest(
@@ -87,4 +84,4 @@ def analysed(audio, *, speech=None, channel=None):
         speech=None if speech is None else Media(content=saved(speech)),
         options=AudioOptions(channel=channel),
     )
-    return analyse_audio(request, open_content).audio
+    return analyse_audio(request, NamedFiles({})).audio

@@ -49,7 +49,7 @@ async def _call(file: Path, request: api.SeparateSourcesRequest) -> api.Separate
     request.audio.key = "audio"
     slots = Slots([MODULES["audio"]], count=1, deadline_s=DEADLINE_S, tell=lambda text: print(text, file=sys.stderr))
     async with slots.running():
-        outcome = await slots.call(METHOD.full_name, request.SerializeToString(), NamedFiles({"audio": file}).open)
+        outcome = await slots.call(METHOD.full_name, request.SerializeToString(), NamedFiles({"audio": file}))
     if not outcome.HasField("response"):
         print(outcome.failure.detail, end="", file=sys.stderr)
         raise SetupError(outcome.failure.reason)

@@ -1,19 +1,15 @@
 """What a service hands to the runtime: its handlers, as plain functions from request to response."""
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any
 
 from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import Message
 
-from voxfold_api.v1.media_pb2 import Media
+from voxfold_runtime.blobs import Store
 
-OpenMedia = Callable[[Media], AbstractContextManager[BinaryIO]]
-"""Opens a request's media as a seekable binary file."""
-
-Handler = Callable[[Any, OpenMedia], Message]
+Handler = Callable[[Any, Store], Message]
 
 
 @dataclass(frozen=True)

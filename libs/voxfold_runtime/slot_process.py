@@ -5,7 +5,6 @@ Standard output is a socket to the parent. Calls arrive pickled, and `None` asks
 """
 
 import importlib
-import io
 import os
 import pickle
 import socket
@@ -14,35 +13,29 @@ import sys
 import time
 import traceback
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from typing import BinaryIO
 
 from google.protobuf.message_factory import GetMessageClass
 
 from voxfold_api.v1 import job_pb2
-from voxfold_api.v1.media_pb2 import Media
+from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.outcomes import failed
-from voxfold_runtime.service import OpenMedia, Service
+from voxfold_runtime.service import Service
 
 LENGTH = struct.Struct("!Q")
 
 
-def _handle(services: Sequence[Service], method_name: str, request: bytes, open_stored: OpenMedia) -> bytes:
+def _handle(services: Sequence[Service], method_name: str, request: bytes, store: Store) -> bytes:
     service_name, _, name = method_name.rpartition(".")
     (service,) = (service for service in services if service.descriptor.full_name == service_name)
     message = GetMessageClass(service.descriptor.methods_by_name[name].input_type).FromString(request)
-
-    def open_media(media: Media) -> AbstractContextManager[BinaryIO]:
-        return open_stored(media) if media.HasField("key") else io.BytesIO(media.content)
-
-    return service.handlers[name](message, open_media).SerializeToString()
+    return service.handlers[name](message, store).SerializeToString()
 
 
-def _outcome(services: Sequence[Service], method_name: str, request: bytes, open_stored: OpenMedia) -> job_pb2.Outcome:
+def _outcome(services: Sequence[Service], method_name: str, request: bytes, store: Store) -> job_pb2.Outcome:
     started = time.perf_counter()
     try:
-        outcome = job_pb2.Outcome(response=_handle(services, method_name, request, open_stored))
+        outcome = job_pb2.Outcome(response=_handle(services, method_name, request, store))
     except InputError as error:
         outcome = failed(job_pb2.FAILURE_KIND_INPUT, str(error))
     except Exception as error:

@@ -14,10 +14,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from voxfold_api.v1 import job_pb2
+from voxfold_runtime.blobs import Store
 from voxfold_runtime.children import child
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.outcomes import failed
-from voxfold_runtime.service import OpenMedia
 from voxfold_runtime.slot_process import LENGTH
 
 DEFAULT_DEADLINE_S = 300.0
@@ -29,7 +29,7 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"), "1"
 )
 
-Call = tuple[str, bytes, OpenMedia]
+Call = tuple[str, bytes, Store]
 
 
 def count_cores() -> int:
@@ -82,10 +82,10 @@ class Slots:
             for keeper in keepers:
                 keeper.cancel()
 
-    async def call(self, method: str, request: bytes, open_stored: OpenMedia) -> job_pb2.Outcome:
-        """Wait for a free slot and run `method`, given by its full name. `open_stored` must be picklable."""
+    async def call(self, method: str, request: bytes, store: Store) -> job_pb2.Outcome:
+        """Wait for a free slot and run `method`, given by its full name. `store` must be picklable."""
         outcome: asyncio.Future[job_pb2.Outcome] = asyncio.get_running_loop().create_future()
-        self._calls.put_nowait(((method, request, open_stored), outcome))
+        self._calls.put_nowait(((method, request, store), outcome))
         return await outcome
 
     async def _keep_slot(self) -> None:

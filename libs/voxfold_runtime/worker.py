@@ -81,7 +81,7 @@ class _Worker:
         await self._bus.publish_result(job_pb2.JobResult(id=job.id, outcome=outcome))
 
     async def _run(self, method: str, request: bytes, about: dict[str, object]) -> job_pb2.Outcome:
-        outcome = await self._slots.call(method, request, self._blobs.open)
+        outcome = await self._slots.call(method, request, self._blobs)
         if outcome.HasField("failure"):
             ending = job_pb2.FailureKind.Name(outcome.failure.kind).removeprefix("FAILURE_KIND_").lower()
             log.warning(

@@ -24,7 +24,7 @@ def in_slots(scenario, *, count=1, deadline_s=60, module="voxfold_audio.service"
 
         def call(order):
             request = AnalyseAudioRequest(audio=Media(content=order.encode())).SerializeToString()
-            return slots.call("voxfold_api.v1.AudioService.AnalyseAudio", request, NamedFiles({}).open)
+            return slots.call("voxfold_api.v1.AudioService.AnalyseAudio", request, NamedFiles({}))
 
         async with slots.running():
             return await scenario(call)

@@ -34,7 +34,7 @@ async def _analyse(slots: Slots, source: Source, parts: Sequence[Part], settings
     jobs = graph.send_ready_steps(recording)
     while not graph.is_finished(recording):
         job = jobs.pop()
-        outcome = await slots.call(job.method, job.request, files.open)
+        outcome = await slots.call(job.method, job.request, files)
         jobs += graph.advance(recording, job.id.step, outcome)
         if outcome.failure.detail and graph.is_finished(recording):
             print(outcome.failure.detail, file=sys.stderr)

@@ -13,16 +13,17 @@ from voxfold_audio.recording.channels import PREVIEW_RATE_HZ, voice_channel
 from voxfold_audio.recording.sound import HIGHEST_RATE_HZ, Sound, prepare
 from voxfold_phonation.synthesis import Model, Voice, synthesise
 from voxfold_runtime.audio_file import Audio, count_channels, read_audio
+from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
-from voxfold_runtime.service import OpenMedia, Service
+from voxfold_runtime.service import Service
 
 
-def analyse_audio(request: api.AnalyseAudioRequest, open_media: OpenMedia) -> api.AnalyseAudioResponse:
-    audio, channel = _read_voice(request.audio, request.options, open_media)
+def analyse_audio(request: api.AnalyseAudioRequest, store: Store) -> api.AnalyseAudioResponse:
+    audio, channel = _read_voice(request.audio, request.options, store)
     sound, speech = _prepare(audio), None
     if request.HasField("speech"):
         try:
-            speech = _prepare(_read_voice(request.speech, request.options, open_media)[0])
+            speech = _prepare(_read_voice(request.speech, request.options, store)[0])
         except InputError as error:
             raise InputError(f"In the speech file: {error}") from error
     message = messages.analysis_message(sound, analyse(sound, speech))
@@ -31,11 +32,11 @@ def analyse_audio(request: api.AnalyseAudioRequest, open_media: OpenMedia) -> ap
     return api.AnalyseAudioResponse(audio=message)
 
 
-def separate_sources(request: api.SeparateSourcesRequest, open_media: OpenMedia) -> api.SeparateSourcesResponse:
+def separate_sources(request: api.SeparateSourcesRequest, store: Store) -> api.SeparateSourcesResponse:
     low_db, high_db = CALIBRATION_RANGE_DB_SPL
     if not low_db <= request.full_scale_db_spl <= high_db:
         raise InputError(f"The level of a full-scale sine must be {low_db} to {high_db} dB SPL.")
-    audio, channel = _read_voice(request.audio, request.options, open_media)
+    audio, channel = _read_voice(request.audio, request.options, store)
     duration_s = len(audio.samples) / audio.rate_hz
     end_s = min(request.end_s, duration_s) if request.HasField("end_s") else duration_s
     if not 0 <= request.start_s < end_s:
@@ -74,9 +75,9 @@ def warm_up() -> None:
     analyse(prepare(synthesise(voice, rate_hz=10_000).samples, 10_000))
 
 
-def _read_voice(media: Media, options: api.AudioOptions, open_media: OpenMedia) -> tuple[Audio, int]:
+def _read_voice(media: Media, options: api.AudioOptions, store: Store) -> tuple[Audio, int]:
     """The channel that was asked for, or else the one that holds the voice, and its number."""
-    with open_media(media) as file:
+    with store.open(media) as file:
         if options.HasField("channel"):
             channel = options.channel
         elif count_channels(file) == 1:

@@ -6,14 +6,15 @@ from voxfold_api.v1 import classification_pb2 as api
 from voxfold_api.v1 import span_pb2
 from voxfold_classification.verdict import VERSION, judge
 from voxfold_phonation.spans import Span, SpanKind
+from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
-from voxfold_runtime.service import OpenMedia, Service
+from voxfold_runtime.service import Service
 
 KINDS = {span_pb2.SpanKind.Value(f"SPAN_KIND_{kind.name}"): kind for kind in SpanKind}
 FREQUENCIES = {SpanKind.REGULAR: 1, SpanKind.SUBHARMONIC: 2, SpanKind.DIPLOPHONIC: 2, SpanKind.IRREGULAR: 0}
 
 
-def classify(request: api.ClassifyRequest, _: OpenMedia) -> api.ClassifyResponse:
+def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
     audio = request.audio
     judgement = judge([_span(span) for span in audio.spans], why_no_spans=audio.absent.get("spans"))
     return api.ClassifyResponse(

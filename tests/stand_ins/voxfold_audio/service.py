@@ -11,8 +11,8 @@ from voxfold_runtime.errors import InputError
 from voxfold_runtime.service import Service
 
 
-def analyse(request, open_media):
-    with open_media(request.audio) as file:
+def analyse(request, store):
+    with store.open(request.audio) as file:
         order, _, argument = file.read().decode(errors="replace").partition(" ")
     span = span_pb2.Span(start_s=0, end_s=1, kind=span_pb2.SPAN_KIND_REGULAR, f1_hz=200)
     audio = audio_pb2.AudioAnalysis(channel=request.options.channel or 1, spans=[span])
@@ -41,7 +41,7 @@ def analyse(request, open_media):
             audio.spans[0].f1_track_hz.extend([200.0] * 2_200_000)
     audio.versions.update(pid=str(os.getpid()), threads=os.environ["OPENBLAS_NUM_THREADS"])
     if request.HasField("speech"):
-        with open_media(request.speech) as file:
+        with store.open(request.speech) as file:
             audio.versions["speech"] = file.read().decode()
     return audio_pb2.AnalyseAudioResponse(audio=audio)
 
