@@ -11,6 +11,7 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from voxfold_runtime.containers import moving_pictures, open_container, skip_other_tracks
 from voxfold_runtime.errors import InputError
 
 MAX_DURATION_S = 30 * 60
@@ -27,6 +28,7 @@ HEADER_TOLERANCE_BYTES = 64
 SIZE_FIELDS = {b"RIFF": slice(4, 8), b"RF64": slice(20, 28), b"riff": slice(16, 24), b"FORMDS16": slice(8, 12)}
 TRAILER = re.compile(rb"ID3|TAG|APET|[A-Za-z_][A-Za-z0-9_ ]{3}")
 """How notes start that a program has put after the sound."""
+DAMAGED = "The file is damaged or cut off part of the way in. Copy or export it again."
 CUT_OFF = "The file is cut off: it holds less sound than its header promises. Copy or export it again."
 
 
@@ -44,6 +46,22 @@ class Audio:
 def count_channels(file: BinaryIO) -> int:
     with _open(file) as container:
         return container.streams.audio[0].channels
+
+
+def sound_start_s(file: BinaryIO) -> float | None:
+    """How long after a video's first frame the first sample of `read_audio` lies, if the container says."""
+    with _open(file) as container:
+        pictures = moving_pictures(container)
+        if pictures is None or pictures.start_time is None or pictures.time_base is None:
+            return None
+        try:
+            # The track's own start time may count the samples that prime the decoder, which are never read.
+            first = next(container.decode(audio=0), None)
+        except av.FFmpegError as error:
+            raise InputError(DAMAGED) from error
+        if first is None or first.time is None:
+            return None
+        return first.time - float(pictures.start_time * pictures.time_base)
 
 
 def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) -> Audio:
@@ -64,7 +82,7 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
                 if len(decoded) > 4 * columns * rate_hz * MAX_DURATION_S:
                     raise InputError(f"The recording is longer than {MAX_DURATION_S // 60} minutes. Split it.")
         except (av.FFmpegError, ValueError) as error:
-            raise InputError("The file is damaged or cut off part of the way in. Copy or export it again.") from error
+            raise InputError(DAMAGED) from error
         samples = np.frombuffer(decoded, np.float32).reshape(-1, columns)
         if len(samples) / rate_hz < _promised_s(container) - LENGTH_TOLERANCE_S:
             raise InputError(CUT_OFF)
@@ -75,12 +93,9 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
 def _open(file: BinaryIO) -> InputContainer:
     if not file.seek(0, io.SEEK_END):
         raise InputError("The file is empty.")
-    options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
-    if _check_declared_size(file):
-        options["ignore_length"] = "1"
-    file.seek(0)
+    options = {"ignore_length": "1"} if _check_declared_size(file) else {}
     try:
-        container = av.open(_Nameless(file), "r", container_options=options, metadata_errors="replace")
+        container = open_container(file, FORMATS, **options)
     except av.FFmpegError as error:
         raise InputError(
             "This is not an audio file that can be read, or it is cut off. Save it as WAV, FLAC, AIFF, NSP, "
@@ -91,20 +106,8 @@ def _open(file: BinaryIO) -> InputContainer:
     except InputError:
         container.close()
         raise
+    skip_other_tracks(container, container.streams.audio[0])
     return container
-
-
-class _Nameless:
-    """A file without its name, so that the content alone decides how it is read, from a path or as an upload."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.read, self.tell, self._seek = file.read, file.tell, file.seek
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        try:
-            return self._seek(offset, whence)
-        except (OSError, ValueError):  # A damaged header points outside the file; FFmpeg expects to be told so.
-            return -1
 
 
 def _check_limits(container: InputContainer) -> None:

@@ -1,0 +1,1 @@
+"""Reading and writing video. Every interface reads through `reading.open_video`."""

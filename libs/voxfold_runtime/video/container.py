@@ -1,0 +1,154 @@
+"""AVI, MP4, MOV, Matroska and WebM, through FFmpeg."""
+
+import io
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from itertools import chain, islice
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from voxfold_runtime.containers import moving_pictures, open_container, skip_other_tracks
+from voxfold_runtime.errors import InputError
+from voxfold_runtime.video import decoded
+from voxfold_runtime.video.grey import Levels, Picture
+from voxfold_runtime.video.recognition import CONTAINER_FORMATS, Kind
+from voxfold_runtime.video.source import CUT_OFF, DAMAGED, NO_FRAMES, Rate, Source, check_count, check_size
+from voxfold_runtime.video.timestamps import Clock, tagged_fps
+
+SURVEYED_FRAMES = 256
+MAX_REORDERED_FRAMES = 16
+"""H.264 and H.265 store a frame at most this far from its place."""
+EDIT_ROUNDING_S = 1 / 500
+"""An MP4 edit list counts in 1/1000 or 1/600 s, so rounding alone can hide a high-speed video's last frames."""
+UNFINISHED_AVI_BYTES = 0xFFFF_FFFF
+MATROSKA_SEGMENT = bytes.fromhex("18538067")
+LOST_FRAMES = "Frames are missing part of the way through the video, so its timing is lost. Copy or export it again."
+
+
+def open_source(file: BinaryIO, kind: Kind, *, is_timed: bool) -> Source:
+    """`is_timed` says that the capture rate is known from elsewhere, so that a lost frame would falsify time."""
+    size = file.seek(0, io.SEEK_END)
+    if size < _declared_bytes(file, kind):
+        raise InputError(CUT_OFF)
+    with _track(file, {}) as (container, track):
+        check_size(track.width, track.height)
+        check_count(len(track.index_entries))
+        if kind is Kind.MP4 and any(entry.pos + entry.size > size for entry in track.index_entries):
+            raise InputError(CUT_OFF)
+        options = {"ignore_editlist": "1"} if kind is Kind.MP4 and _is_trimmed_by_rounding(track) else {}
+        codec, has_sound = track.codec_context.codec.canonical_name, bool(container.streams.audio)
+        fps = float(track.average_rate) if track.average_rate else None
+        clock = Clock(track.time_base or Fraction(1), fps, tagged_fps(container.metadata), kind is Kind.MATROSKA)
+        ticks = sorted(_tick(packet, kind) for packet in islice(_packets(container, track), SURVEYED_FRAMES))
+        rate = clock.capture_rate(ticks[: SURVEYED_FRAMES - MAX_REORDERED_FRAMES])
+    levels = _levels(file, options)
+
+    def check_timing(ticks: list[int]) -> None:
+        if is_timed:
+            is_broken = clock.has_lost_frames(ticks)
+        else:
+            is_broken = isinstance(rate, Rate) and clock.capture_rate(ticks) != rate
+        if is_broken:
+            raise InputError(LOST_FRAMES)
+
+    def pictures() -> Generator[Picture]:
+        ticks = yield from _pictures(file, kind, options, levels)
+        check_timing(sorted(ticks))
+
+    return Source(codec, rate, pictures, has_sound)
+
+
+@contextmanager
+def _track(file: BinaryIO, options: dict[str, str]) -> Iterator[tuple[InputContainer, VideoStream]]:
+    try:
+        with open_container(file, CONTAINER_FORMATS, **options) as container:
+            track = moving_pictures(container)
+            if track is None:
+                raise InputError("The file has no video track. Send it as audio if it is a recording of the voice.")
+            if track.codec_context is None:
+                raise InputError("The video's codec is not known. Export it uncompressed, or as H.264 or FFV1.")
+            skip_other_tracks(container, track)
+            track.codec_context.thread_count = 1
+            track.codec_context.options = dict(decoded.DECODER_OPTIONS)
+            yield container, track
+    except av.FFmpegError as error:
+        raise InputError(DAMAGED) from error
+
+
+def _packets(container: InputContainer, track: VideoStream) -> Iterator["av.Packet[VideoStream]"]:
+    return (packet for packet in container.demux(track) if packet.size)
+
+
+def _tick(packet: "av.Packet[VideoStream]", kind: Kind) -> int:
+    """AVI only counts its frames; the display times that FFmpeg makes up for it are not reliable."""
+    return (packet.dts if kind is Kind.AVI else packet.pts) or 0
+
+
+def _pictures(
+    file: BinaryIO, kind: Kind, options: dict[str, str], levels: Levels
+) -> Generator[Picture, None, list[int]]:
+    """Yields every frame and returns the timestamps."""
+    ticks: list[int] = []
+    with _track(file, options) as (container, track):
+        unpacker, geometry, decode = decoded.Unpacker(), None, track.codec_context.decode
+        for packet in container.demux(track):
+            if packet.is_corrupt:
+                raise InputError(DAMAGED)
+            if packet.size:
+                ticks.append(_tick(packet, kind))
+            for frame in decode(packet):
+                if frame.is_corrupt:
+                    raise InputError(DAMAGED)
+                geometry = geometry or decoded.geometry_of(frame, pixel_aspect=float(track.sample_aspect_ratio or 1))
+                yield Picture(unpacker.pixels(frame), levels, geometry)
+        if kind is Kind.AVI and len(ticks) < len(track.index_entries):
+            raise InputError(DAMAGED)
+    return ticks
+
+
+def _levels(file: BinaryIO, options: dict[str, str]) -> Levels:
+    with _track(file, options) as (container, track):
+        first = next(container.decode(track), None)
+        if first is None:
+            raise InputError(NO_FRAMES)
+        return decoded.declared_levels(first) or decoded.measured_levels(chain([first], _sample(container, track)))
+
+
+def _sample(container: InputContainer, track: VideoStream) -> Iterator[av.VideoFrame]:
+    """The first frames, and then key frames all the way through, which need no other frame to be decoded."""
+    due = 0
+    for number, packet in enumerate(_packets(container, track)):
+        if number < decoded.SAMPLED_AT_START or (number >= due and packet.is_keyframe):
+            due = number + decoded.SAMPLING_STEP
+            yield from track.codec_context.decode(packet)
+
+
+def _is_trimmed_by_rounding(track: VideoStream) -> bool:
+    hidden = track.frames - sum(not entry.is_discard for entry in track.index_entries)
+    return 0 < hidden <= EDIT_ROUNDING_S * (track.average_rate or 0)
+
+
+def _declared_bytes(file: BinaryIO, kind: Kind) -> int:
+    """The length that an AVI or Matroska file declares, or 0. FFmpeg reads a shorter one without complaint."""
+    if kind is Kind.AVI:
+        end = 0
+        # An AVI file of more than a gigabyte is a row of RIFF chunks.
+        while file.seek(end) == end and (header := file.read(8)).startswith(b"RIFF"):
+            length = int.from_bytes(header[4:], "little")
+            if length in (0, UNFINISHED_AVI_BYTES):
+                break
+            end += 8 + length
+        return end
+    file.seek(0)
+    before, found, after = file.read(256).partition(MATROSKA_SEGMENT)
+    if kind is not Kind.MATROSKA or not after:
+        return 0
+    # An EBML length: its leading zeros count its further bytes, and all ones mean "unknown", as in a live recording.
+    width = 9 - after[0].bit_length()
+    unknown = 2 ** (7 * width) - 1
+    length = int.from_bytes(after[:width]) & unknown
+    return 0 if length == unknown else len(before + found) + width + length

@@ -1,0 +1,67 @@
+"""Telling videos from other files, and finding their sidecars. Importing this loads neither NumPy nor PyAV."""
+
+import os
+import re
+from enum import Enum
+from pathlib import Path
+from typing import BinaryIO
+
+VIDEO_SUFFIXES = frozenset({".avi", ".cine", ".m4v", ".mkv", ".mov", ".mp4", ".mraw", ".webm"})
+SIDECAR_SUFFIXES = (".cihx", ".cih", ".meta")
+"""In order of preference."""
+CONTAINER_FORMATS = "avi,mov,matroska"
+
+
+class Kind(Enum):
+    """A kind of file, by how it starts."""
+
+    AVI = rb"RIFF....AVI "
+    MATROSKA = rb"\x1a\x45\xdf\xa3"
+    MP4 = rb"....(ftyp|moov|mdat|free|skip|wide)"
+    CINE = rb"CI\x2c\x00"
+    ZIP = rb"PK(\x03\x04|\x05\x06)"
+
+
+def kind_of(file: BinaryIO) -> Kind | None:
+    file.seek(0)
+    start = file.read(12)
+    file.seek(0)
+    return next((kind for kind in Kind if re.match(kind.value, start, re.DOTALL)), None)
+
+
+def is_video(file: BinaryIO) -> bool:
+    """Whether a file holds moving pictures. A Photron .mraw file is bare pixels, which only its sidecar tells."""
+    kind = kind_of(file)
+    if kind in (None, Kind.CINE, Kind.ZIP):
+        return kind is not None
+
+    import av
+
+    from voxfold_runtime.containers import moving_pictures, open_container
+
+    try:
+        with open_container(file, CONTAINER_FORMATS) as container:
+            return moving_pictures(container) is not None
+    except av.FFmpegError:
+        return kind is Kind.AVI
+    finally:
+        file.seek(0)
+
+
+def find_sidecar(path: Path) -> Path | None:
+    """The sidecar of the same name beside a video or an image folder, or else the only one inside the folder."""
+    if not path.is_dir():
+        return _named(path.parent, path.stem) or _named(path.parent, path.name)
+    folder = path.resolve()
+    inside = {
+        file.stem
+        for file in folder.iterdir()
+        if file.suffix.lower() in SIDECAR_SUFFIXES and not file.name.startswith(".")
+    }
+    return _named(folder.parent, folder.name) or _named(folder, inside.pop() if len(inside) == 1 else folder.name)
+
+
+def _named(folder: Path, stem: str) -> Path | None:
+    paths = (folder / (stem + spelling) for suffix in SIDECAR_SUFFIXES for spelling in (suffix, suffix.upper()))
+    # Unlike Path.is_file, this does not raise where the suffix makes the name too long.
+    return next(filter(os.path.isfile, paths), None)

@@ -1,0 +1,66 @@
+"""What the reader of each format provides, and the limits that all of them keep."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from voxfold_runtime.errors import InputError
+from voxfold_runtime.video.grey import Picture
+
+SIDE_RANGE_PX = (16, 4096)
+MAX_FRAMES = 400_000
+FPS_RANGE = (1, 1_000_000)
+CUT_OFF = "The video is cut off: it holds less than its header promises. Copy or export it again."
+DAMAGED = "The video is damaged or cut off. Copy or export it again."
+NO_FRAMES = "The video has no frames. Export it again."
+
+
+class FpsSource(StrEnum):
+    STATED = "stated"
+    SIDECAR = "sidecar"
+    CAMERA_HEADER = "camera header"
+    CONTAINER = "container"
+
+
+@dataclass(frozen=True)
+class Rate:
+    fps: float
+    source: FpsSource
+
+
+@dataclass(frozen=True)
+class NoRate:
+    cause: str
+    """A sentence for the user."""
+
+
+@dataclass(frozen=True)
+class Source:
+    codec: str
+    rate: Rate | NoRate
+    pictures: Callable[[], Generator[Picture]]
+    """Every frame in order, from the first at each call."""
+    has_sound: bool = False
+
+
+def is_possible_fps(fps: float) -> bool:
+    return FPS_RANGE[0] <= fps <= FPS_RANGE[1]
+
+
+def stated_rate(fps: float) -> Rate:
+    if not is_possible_fps(fps):
+        raise InputError(f"The capture rate is {fps:g} frames/s; it must be {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
+    return Rate(float(fps), FpsSource.STATED)
+
+
+def check_size(width: int, height: int) -> None:
+    low, high = SIDE_RANGE_PX
+    if not (low <= width <= high and low <= height <= high):
+        raise InputError(
+            f"The frames are {width} by {height} pixels; each side must be {low} to {high}. Export them at such a size."
+        )
+
+
+def check_count(frames: int) -> None:
+    if frames > MAX_FRAMES:
+        raise InputError(f"The video has more than {MAX_FRAMES} frames. Split it.")
