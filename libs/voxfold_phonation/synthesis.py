@@ -138,18 +138,14 @@ EXAMPLES = {
 
 def synthesise(voice: Voice, *, rate_hz: int = 44100, seed: int = 0) -> Synthesis:
     """Render a voice. The same seed gives the same samples."""
-    if not RATE_RANGE_HZ[0] <= rate_hz <= RATE_RANGE_HZ[1]:
-        raise ValueError(f"the sampling rate must be {RATE_RANGE_HZ[0]} to {RATE_RANGE_HZ[1]} Hz")
     random = np.random.default_rng(seed)
-    count = round(voice.duration_s * rate_hz)
-    fine_hz = rate_hz * OVERSAMPLING
-    times_s = np.arange(count * OVERSAMPLING) / fine_hz
+    times_s = flow_times_s(voice.duration_s, rate_hz)
+    count = len(times_s) // OVERSAMPLING
     gate = _gate(times_s, voice.onset_s or -math.inf, voice.end_s if voice.end_s < voice.duration_s else math.inf)
     depth = 10 ** (voice.second_db / 20)
 
     def radiate(flow: Floats) -> Floats:
-        pressure = resample(np.gradient(flow), fine_hz, rate_hz)
-        return _vocal_tract(pressure, rate_hz, voice.vowel)
+        return _radiate(flow, rate_hz, voice.vowel)
 
     cycles = _cycles(voice, voice.f1_hz, times_s, random)
     flow = _flow(cycles)
@@ -167,12 +163,34 @@ def synthesise(voice: Voice, *, rate_hz: int = 44100, seed: int = 0) -> Synthesi
         # A swing of 1 takes the amplitude to zero, and moves a pulse by a twentieth of a cycle.
         second = radiate(_flow(cycles + swing / 20) * (1 + swing)) - first
 
-    breath = radiate(np.cumsum(random.standard_normal(len(flow)) * (0.5 + flow)))
-    samples = first + second + rest + _at_level(breath, first, -voice.snr_db)
+    samples = first + second + rest + _at_level(radiate(_breath(flow, random)), first, -voice.snr_db)
     envelope = _gate(times_s[::OVERSAMPLING], RAMP_S / 2, voice.duration_s - RAMP_S / 2)
     envelope *= PEAK / np.abs(samples).max()
     whole, *parts = ((part * envelope).astype(np.float32) for part in (samples, first, second))
     return Synthesis(whole, rate_hz, _true_spans(voice), *parts)
+
+
+def flow_times_s(duration_s: float, rate_hz: int) -> Floats:
+    """The instants at which the glottal flow is needed for sound at this rate."""
+    if not RATE_RANGE_HZ[0] <= rate_hz <= RATE_RANGE_HZ[1]:
+        raise ValueError(f"the sampling rate must be {RATE_RANGE_HZ[0]} to {RATE_RANGE_HZ[1]} Hz")
+    return np.arange(round(duration_s * rate_hz) * OVERSAMPLING) / (rate_hz * OVERSAMPLING)
+
+
+def sound_of_flow(flow: Floats, rate_hz: int, *, vowel: Vowel, snr_db: float, seed: int = 0) -> Floats:
+    """The vowel, with breath noise, that a glottal flow makes. The flow is at `flow_times_s`, in any unit."""
+    voiced = _radiate(flow, rate_hz, vowel)
+    breath = _radiate(_breath(flow / flow.max(), np.random.default_rng(seed)), rate_hz, vowel)
+    samples = voiced + _at_level(breath, voiced, -snr_db)
+    return np.asarray(samples * PEAK / np.abs(samples).max(), np.float32)
+
+
+def _radiate(flow: Floats, rate_hz: int, vowel: Vowel) -> Floats:
+    return _vocal_tract(resample(np.gradient(flow), rate_hz * OVERSAMPLING, rate_hz), rate_hz, vowel)
+
+
+def _breath(flow: Floats, random: np.random.Generator) -> Floats:
+    return np.cumsum(random.standard_normal(len(flow)) * (0.5 + flow))
 
 
 def _gate(times_s: Floats, start_s: float, end_s: float) -> Floats:
@@ -187,8 +205,13 @@ def _vibrato(voice: Voice, times_s: Floats) -> Floats:
 def _cycles(voice: Voice, frequency_hz: float, times_s: Floats, random: np.random.Generator) -> Floats:
     """The oscillator's phase, in cycles."""
     steady = np.cumsum(_vibrato(voice, times_s)) * frequency_hz * times_s[1] + random.random()
+    return jittered(steady, voice.jitter_percent, random)
+
+
+def jittered(steady: Floats, jitter_percent: float, random: np.random.Generator) -> Floats:
+    """A rising phase, in cycles, with each cycle's length changed at random."""
     # Local jitter is the mean difference of neighbouring periods: 2 / sqrt(pi) times their standard deviation.
-    deviation = voice.jitter_percent / 100 * math.sqrt(math.pi) / 2
+    deviation = jitter_percent / 100 * math.sqrt(math.pi) / 2
     periods = np.maximum(1 + deviation * random.standard_normal(2 * math.ceil(steady[-1]) + 2), 0.5)
     return np.asarray(np.interp(steady, np.cumsum(periods) - periods[0], np.arange(len(periods))))
 

@@ -1,0 +1,71 @@
+"""A synthetic recording: its frames, its sound and its truth."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxfold_phonation.arrays import Floats
+from voxfold_phonation.spans import Span, SpanKind
+from voxfold_phonation.synthesis import TRACK_STEP_S, flow_times_s, sound_of_flow
+from voxfold_video.glottis import POSITIONS, Glottis
+from voxfold_video.simulation.folds import Folds, seen_edges_px
+from voxfold_video.simulation.recipe import Recipe
+from voxfold_video.simulation.rendering import render
+
+SOUND_POSITIONS = 16
+"""The area under the sound is summed over this many places, as it is needed far more often than once a frame."""
+TIMES_AT_ONCE = 2048
+
+
+class Simulation:
+    """Everything comes from one motion of the folds, and the same seed gives the same recording."""
+
+    def __init__(self, recipe: Recipe, *, seed: int = 0) -> None:
+        self.recipe = recipe
+        self._seed = seed
+        self._folds = Folds(recipe, seed)
+
+    def blocks(self) -> Iterator[NDArray[np.uint8]]:
+        """The frames, a few at a time, with shape (frames, size, size)."""
+        return render(self._folds, self._seed)
+
+    def sound(self, rate_hz: int = 44100) -> Floats:
+        """The vowel, in step with the frames. At a steady lung pressure the flow is in proportion to the area."""
+        times_s = flow_times_s(self.recipe.duration_s, rate_hz)
+        area = np.concatenate([edges.sum(axis=(0, 2)) for edges in self._edges_px(times_s, SOUND_POSITIONS)])
+        if not np.ptp(area) > 1e-3:
+            raise ValueError("the glottal area of this recipe never changes, so it makes no sound")
+        return sound_of_flow(area, rate_hz, vowel=self.recipe.vowel, snr_db=self.recipe.snr_db, seed=self._seed)
+
+    def glottis(self) -> Glottis:
+        """The true edges."""
+        frames = self.recipe.frames
+        left_px, right_px = np.concatenate(list(self._edges_px(np.arange(frames) / self.recipe.fps, POSITIONS)), axis=1)
+        return Glottis(
+            left_px, right_px, np.full(frames, self._folds.length_px, np.float32), np.zeros(frames, np.uint8)
+        )
+
+    def spans(self) -> list[Span]:
+        """The true spans. Frequency asymmetry on any axis is diplophonic, and phase asymmetry is regular."""
+        recipe = self.recipe
+
+        def span(start_s: float, end_s: float, kind: SpanKind, *frequencies_hz: float) -> Span:
+            steps = math.ceil((end_s - start_s) / TRACK_STEP_S)
+            shape = self._folds.vibrato(start_s + (np.arange(steps) + 0.5) * (end_s - start_s) / max(steps, 1))
+            return Span(start_s, end_s, kind, *(hz * shape for hz in frequencies_hz))
+
+        if recipe.f2_hz is None:
+            return [span(0, recipe.duration_s, SpanKind.REGULAR, recipe.f1_hz)]
+        spans = (
+            span(0, recipe.onset_s, SpanKind.REGULAR, recipe.f1_hz),
+            span(recipe.onset_s, recipe.end_s, SpanKind.DIPLOPHONIC, *sorted((recipe.f1_hz, recipe.f2_hz))),
+            span(recipe.end_s, recipe.duration_s, SpanKind.REGULAR, recipe.f1_hz),
+        )
+        return [each for each in spans if each.duration_s > 0]
+
+    def _edges_px(self, times_s: Floats, positions: int) -> Iterator[Floats]:
+        places = (np.arange(positions) + 0.5) / positions
+        for start in range(0, len(times_s), TIMES_AT_ONCE):
+            yield seen_edges_px(self._folds.margins_px(times_s[start : start + TIMES_AT_ONCE], places))

@@ -1,0 +1,1 @@
+"""How the folds vibrate: spans, bimodality features and measures, from the glottis through time."""

@@ -1,0 +1,115 @@
+"""What each step's spectra hold: the main oscillator, a rival in other regions, and any further line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from voxfold_phonation.arrays import Bools, Floats, Ints
+from voxfold_video.vibration.regions import LOBE_HZ, Spectra
+
+SEARCH_FROM_HZ = 40
+"""Lower than any frequency that is reported, so that the harmonics of a very low voice do not pass for voices."""
+SAME_SHARE, SAME_HZ = 0.02, 3.0
+"""Two peaks belong to one oscillator if they differ by less than this share, or by less than these hertz."""
+WANDER = 0.04
+"""A harmonic is widened by this share of its frequency each way, for vibrato and glides within the window."""
+HARMONICS = 4
+"""Above these, the motion of an edge is mostly noise."""
+FOLDED_HARMONICS = 8
+"""This many are sought where the capture rate folds them back."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A row for each step. Where there is an axis of two, it holds the main oscillator and then its rival."""
+
+    hz: Floats
+    """Shape (steps, 2). An oscillator is the regions whose spectra peak together. 0 where there is no rival."""
+    power: Floats
+    """Shape (steps, 2, regions): every region's power at the two frequencies."""
+    members: Bools
+    """Shape (steps, 2, regions): whose spectra peak there."""
+    purity: Floats
+    """Shape (steps, 2): the share of its regions' motion that lies on the oscillator's own harmonics."""
+    prominence: Floats
+    """The main line's power over the median of the spectrum."""
+    further_hz: Floats
+    """The strongest line of all regions together that is no harmonic of the main oscillator."""
+    further_power: Floats
+    """Shape (steps, regions)."""
+
+    def __getitem__(self, steps: slice | Ints) -> "Lines":
+        return Lines(*(getattr(self, field.name)[steps] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Lines"]) -> "Lines":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @property
+    def own_power(self) -> Floats:
+        """`power`, but 0 outside the oscillator's regions."""
+        return np.asarray(self.power * self.members)
+
+
+def find_lines(spectra: Spectra, fps: float) -> Lines:
+    power, grid_hz = spectra.power, spectra.frequencies_hz
+    power[..., grid_hz < SEARCH_FROM_HZ - spectra.bin_hz] = 0
+    peaks_hz, heights = _peaks(power, spectra.bin_hz)
+    main_hz, main = _heaviest_group(peaks_hz, heights)
+    rival_hz, rival = _heaviest_group(peaks_hz, heights * ~main)
+    hz, members = np.stack([main_hz, rival_hz], axis=1), np.stack([main, rival], axis=1)
+
+    own = members.astype(np.float32) @ power
+    combs = _combs(hz, grid_hz, fps)
+    band = grid_hz < (HARMONICS + 0.5) * hz.max(axis=1)[:, None, None]
+    purity = (own * (combs & band)).sum(axis=-1) / np.maximum((own * band).sum(axis=-1), 1e-12)
+
+    total = power.sum(axis=1)
+    summits = np.zeros(total.shape, bool)
+    summits[:, 1:-1] = (total[:, 1:-1] > total[:, :-2]) & (total[:, 1:-1] >= total[:, 2:])
+    further_bins = (total * (summits & ~combs[:, 0] & band[:, 0])).argmax(axis=-1)
+    further_hz = _interpolated(total, further_bins) * spectra.bin_hz
+    steps = np.arange(len(power))
+    line_power = power[steps[:, None], :, np.rint(hz / spectra.bin_hz).astype(int)]
+    prominence = line_power[:, 0].sum(axis=-1) / np.maximum(np.median(total, axis=-1), 1e-12)
+    return Lines(hz, line_power, members, purity, prominence, further_hz, power[steps, :, further_bins])
+
+
+def folded(hz: Floats, fps: float) -> Floats:
+    """Where a frequency appears in a recording at this rate."""
+    return np.asarray(np.abs(hz - fps * np.rint(hz / fps)))
+
+
+def _peaks(power: Floats, bin_hz: float) -> tuple[Floats, Floats]:
+    bins = power.argmax(axis=-1)
+    return _interpolated(power, bins) * bin_hz, np.take_along_axis(power, bins[..., None], axis=-1)[..., 0]
+
+
+def _interpolated(power: Floats, bins: Ints) -> Floats:
+    """The summit of a parabola through the logarithms at each bin and its neighbours."""
+    around = np.clip(bins[..., None] + np.arange(-1, 2), 0, power.shape[-1] - 1)
+    before, at, after = np.moveaxis(np.log(np.take_along_axis(power, around, axis=-1) + 1e-20), -1, 0)
+    shift = np.clip(0.5 * (after - before) / np.maximum(2 * at - before - after, 1e-6), -0.5, 0.5)
+    return np.asarray(np.clip(bins + shift, 0, power.shape[-1] - 1))
+
+
+def _heaviest_group(peaks_hz: Floats, heights: Floats) -> tuple[Floats, Bools]:
+    """The frequency at which the most power peaks, and the regions that peak there."""
+    reach_hz = np.maximum(SAME_SHARE * peaks_hz, SAME_HZ)
+    near = (np.abs(peaks_hz[:, :, None] - peaks_hz[:, None]) < reach_hz[:, :, None]) & (heights[:, None] > 0)
+    centres = ((near * heights[:, None]).sum(axis=-1) * (heights > 0) + heights).argmax(axis=-1)
+    members = near[np.arange(len(near)), centres]
+    weights = heights * members
+    return (peaks_hz * weights).sum(axis=-1) / np.maximum(weights.sum(axis=-1), 1e-30), members
+
+
+def _combs(hz: Floats, grid_hz: Floats, fps: float) -> Bools:
+    """Shape (*hz.shape, bins): the bins on each frequency's harmonics, the aliased ones included."""
+    combs = np.zeros((*hz.shape, len(grid_hz)), bool)
+    for number in range(1, FOLDED_HARMONICS + 1):
+        true_hz = number * hz[..., None]
+        # A weak, high harmonic must not hide a line of its own beneath it, so it is not widened.
+        reach_hz = np.maximum(LOBE_HZ, WANDER * true_hz) if number <= HARMONICS else LOBE_HZ / 3
+        combs |= np.abs(grid_hz - folded(true_hz, fps)) < reach_hz
+    return combs
