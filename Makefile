@@ -15,7 +15,7 @@ run: .venv/run.stamp nats-server
 test: .venv/dev.stamp nats-server
 	$(BIN)/pytest
 
-lint: .venv/dev.stamp
+lint: .venv/train.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -44,6 +44,12 @@ nats-server:
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("voxfold needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv --without-pip .venv
+
+# The training code's types come from PyTorch. Its builds differ by platform, so it is pinned without hashes.
+.venv/train.stamp: .venv/dev.stamp
+	@echo 'Installing PyTorch into .venv'
+	@$(PIP) install --no-build-isolation --editable '.[train]'
+	@touch $@
 
 .venv/%.stamp: requirements/%.txt pyproject.toml | $(BIN)/python
 	@echo 'Installing the pinned dependencies into .venv'

@@ -1,0 +1,159 @@
+"""Which frames are unusable, and why.
+
+Frames are judged by the tissue beside the glottis, which looks the same all through the cycle. A judgement of the gap
+itself would drop the closed phase.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from voxfold_phonation.arrays import Floats, Ints, kernel
+from voxfold_video.glottis import Fault
+from voxfold_video.segmentation.camera import FROM_HALF, Pose
+from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_REDUCTION, Greys
+from voxfold_video.segmentation.moments import Moment
+from voxfold_video.segmentation.outlines import OPEN, Outlines
+from voxfold_video.segmentation.regions import Region
+
+# An opening smaller than this is no proof that the glottis is in sight, and is too small for its edge to be judged.
+MIN_OPENING_PX = 20
+# Tissue that correlates less than this with the last clear view is something else.
+MIN_LIKENESS = 0.5
+# Tissue that varies by less than this many greys is too plain to compare, except by its brightness.
+PLAIN_GREY = 3.0
+MAX_BRIGHTNESS_RATIO = 1.3
+# Against the best of late, tissue has lost its contrast or its focus at these shares.
+MIN_CONTRAST_SHARE = 0.25
+MIN_SHARPNESS_SHARE = 0.4
+# The best fades by this factor in each moment with the glottis in sight, so a lasting change becomes the norm.
+FADING = 0.99
+# The widest opening must be this many greys darker than the tissue, and its edge no wider than this.
+MIN_DEPTH_GREY = 3.0
+MAX_EDGE_PX = 14.0
+# Detail is measured over this many pixels at half size, above the scale of most noise.
+DETAIL_STEP = 2
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    """A clear view at half size."""
+
+    picture: Greys
+    tissue: Greys
+    pose: Pose
+
+
+class Inspector:
+    """Judges the moments of one recording, in order."""
+
+    def __init__(self) -> None:
+        self._view: _View | None = None
+        self._best_contrast = self._best_sharpness = 0.0
+
+    def forget_view(self) -> None:
+        """The camera was lost, so the last clear view cannot be laid over a new frame."""
+        self._view = None
+
+    def faults(self, moment: Moment, outlines: Outlines, pose: Pose, region: Region | None) -> Ints:
+        """`region` is given when the locator is sure of it."""
+        areas_px = outlines.soft.reshape(len(outlines.soft), -1).sum(axis=1, dtype=np.uint32) / OPEN
+        widest = int(areas_px.argmax())
+        is_open = (areas_px >= max(MIN_OPENING_PX, areas_px[widest] / 4)) & (region is not None)
+        faults = np.zeros(len(areas_px), np.int8)
+        if region is not None and (is_open[widest] or self._view is None):
+            self._view = _View(moment.halves[widest], _tissue(region, outlines, moment.darkest.shape), pose)
+        if self._view is None:
+            return faults + unseen(moment)
+        to_now = FROM_HALF.inverse().after(pose).after(self._view.pose.inverse()).after(FROM_HALF).matrix()
+        size = moment.darkest.shape[::-1]
+        known = np.asarray(cv2.warpAffine(self._view.picture, to_now, size))
+        tissue = np.asarray(cv2.warpAffine(self._view.tissue, to_now, size, flags=cv2.INTER_NEAREST))
+        if 2 * np.count_nonzero(tissue) <= np.count_nonzero(self._view.tissue):
+            return faults + Fault.OUT_OF_VIEW
+        (grey, contrast, detail, likeness), known_grey, known_contrast = _compare(moment.halves, known, tissue)
+        sharpness = detail / np.maximum(contrast, PLAIN_GREY)
+        if known_contrast > PLAIN_GREY:
+            alike = likeness > MIN_LIKENESS
+        else:
+            alike = np.abs(np.log((grey + 1) / (known_grey + 1))) < np.log(MAX_BRIGHTNESS_RATIO)
+        faults[~(alike | is_open)] = Fault.HIDDEN
+        if self._best_contrast > 2 * PLAIN_GREY:
+            faults[(faults == Fault.NONE) & (sharpness < MIN_SHARPNESS_SHARE * self._best_sharpness)] = Fault.BLUR
+            faults[contrast < MIN_CONTRAST_SHARE * self._best_contrast] = Fault.LOW_CONTRAST
+        if is_open[widest]:
+            faults[faults == Fault.NONE] = _opening_fault(moment.frames[widest], outlines, widest)
+        if region is not None:
+            self._best_contrast = max(FADING * self._best_contrast, float(contrast.min()))
+            self._best_sharpness = max(FADING * self._best_sharpness, float(sharpness.min()))
+            if faults[widest] == Fault.NONE and not is_open[widest]:
+                self._view = _View(moment.halves[widest], tissue, pose)
+        return faults
+
+
+def unseen(moment: Moment) -> Fault:
+    """The fault of a moment in which no glottis has been found."""
+    return Fault.LOW_CONTRAST if moment.mean.std() < PLAIN_GREY else Fault.OUT_OF_VIEW
+
+
+def _tissue(region: Region, outlines: Outlines, shape: tuple[int, ...]) -> Greys:
+    """At half size, the region without whatever opens in this moment."""
+    cell = CELL_PX // LOCATOR_REDUCTION
+    tissue = region.cells.repeat(cell, 0).repeat(cell, 1)[: shape[0], : shape[1]].copy()
+    opening = cv2.dilate(outlines.soft.max(axis=0), np.ones((9, 9), np.uint8))[::LOCATOR_REDUCTION, ::LOCATOR_REDUCTION]
+    top, left = outlines.top // LOCATOR_REDUCTION, outlines.left // LOCATOR_REDUCTION
+    tissue[top : top + opening.shape[0], left : left + opening.shape[1]][opening > 0] = 0
+    return tissue
+
+
+def opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:
+    """How much darker an opening is than its rim, in greys, and the width of its edge in pixels."""
+    smooth = cv2.GaussianBlur(crop.astype(np.float32), (5, 5), 1.0)
+    inside = (soft > 0).view(np.uint8)
+    near = cv2.dilate(inside, np.ones((1, 21), np.uint8))
+    rows = inside.any(axis=1)
+    smooth, inside, near = smooth[rows], inside[rows], near[rows]
+    depths = (smooth * near).max(axis=1) - np.where(inside, smooth, 255).min(axis=1)
+    slopes = (np.abs(cv2.Sobel(smooth, -1, 1, 0, ksize=1, scale=0.5)) * near).max(axis=1)
+    return float(depths.mean()), float(depths.mean() / (slopes.mean() + 1e-6))
+
+
+def _opening_fault(frame: Greys, outlines: Outlines, index: int) -> Fault:
+    soft = outlines.soft[index]
+    depth_grey, edge_px = opening_quality(frame[outlines.top :, outlines.left :][: len(soft), : soft.shape[1]], soft)
+    return Fault.LOW_CONTRAST if depth_grey < MIN_DEPTH_GREY else Fault.BLUR if edge_px > MAX_EDGE_PX else Fault.NONE
+
+
+@kernel
+def _compare(frames: Greys, known: Greys, tissue: Greys) -> tuple[Floats, float, float]:
+    """Over the tissue: each frame's mean, deviation, detail and correlation with `known`; then the first two of that."""
+    step, width = DETAIL_STEP, tissue.shape[1]
+    rows, columns = np.nonzero(tissue[step:-step, step:-step])
+    pixels = (rows + step) * width + columns + step
+    found = np.zeros((4, len(frames)))
+    if len(pixels) == 0:
+        return found, 0.0, 0.0
+    greys = known.ravel()[pixels].astype(np.int64)
+    known_mean, known_deviation = greys.mean(), greys.std()
+    for index in range(len(frames)):
+        frame = frames[index].ravel()
+        total = squares = detail = products = 0
+        for at in range(len(pixels)):
+            pixel = np.uint64(pixels[at])
+            grey = np.int64(frame[pixel])
+            total += grey
+            squares += grey * grey
+            products += grey * greys[at]
+            beside = np.int64(frame[pixel - np.uint64(step)]) + np.int64(frame[pixel + np.uint64(step)])
+            detail += abs(beside - 2 * grey)
+        mean = total / len(pixels)
+        deviation = np.sqrt(max(squares / len(pixels) - mean * mean, 0.0))
+        likeness = (products / len(pixels) - mean * known_mean) / (deviation * known_deviation + 1e-6)
+        found[0, index], found[1, index], found[2, index], found[3, index] = (
+            mean,
+            deviation,
+            detail / len(pixels),
+            likeness,
+        )
+    return found, known_mean, known_deviation

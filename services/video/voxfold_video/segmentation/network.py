@@ -1,0 +1,92 @@
+"""A model file, and running its two networks with ONNX Runtime.
+
+The file is a zip archive of two ONNX graphs. It holds no code, so loading one runs none.
+"""
+
+import hashlib
+import io
+import os
+import zipfile
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from voxfold_phonation.arrays import Floats
+from voxfold_runtime.errors import SetupError
+
+SHIPPED = Path(__file__).parents[1] / "weights" / "glottis.zip"
+# The number changes whenever the networks' inputs or outputs change their meaning.
+LOCATOR_FILE = "locator-1.onnx"
+OUTLINER_FILE = "outliner-1.onnx"
+INPUT = "pictures"
+# Larger batches leave the processor's cache, and ONNX Runtime keeps the memory of the largest.
+PIXELS_AT_ONCE = 1 << 16
+
+
+class Graph:
+    """One network. It runs on the calling thread and releases the GIL."""
+
+    def __init__(self, onnx: bytes) -> None:
+        # ONNX Runtime reads this as it is imported. Without it, it writes a device id and sends telemetry.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # A memory plan is kept for each shape of input, and crops come in many shapes.
+        options.enable_mem_pattern = False
+        self._session: Any = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, pictures: Floats) -> Floats:
+        """Logits of shape (n, rows, columns) for inputs of shape (n, 1, height, width)."""
+        step = max(PIXELS_AT_ONCE // pictures[0].size, 1)
+        parts = [self._session.run(None, {INPUT: pictures[at : at + step]})[0] for at in range(0, len(pictures), step)]
+        return np.asarray(np.concatenate(parts)[:, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    name: str
+    """`bagls` for the shipped model, and otherwise the file's name without its suffix."""
+    digest: str
+    """The start of the file's SHA-256."""
+    locator: Graph
+    outliner: Graph
+
+    @property
+    def version(self) -> str:
+        return f"{self.name} {self.digest}"
+
+
+def load_network(path: Path | None = None) -> Network:
+    """The shipped model, or one that `voxfold train` wrote."""
+    try:
+        content = (path or SHIPPED).read_bytes()
+    except OSError as error:
+        raise SetupError(f"The segmentation model {path or SHIPPED} cannot be read: {error.strerror}.") from error
+    try:
+        return unpacked(content, path.stem if path else "bagls")
+    except ImportError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors have no narrower base.
+        raise SetupError(f"{path or SHIPPED} is not a model from this version of `voxfold train`.") from error
+
+
+@lru_cache(maxsize=2)
+def unpacked(content: bytes, name: str) -> Network:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        graphs = Graph(archive.read(LOCATOR_FILE)), Graph(archive.read(OUTLINER_FILE))
+    return Network(name, hashlib.sha256(content).hexdigest()[:12], *graphs)
+
+
+def packed(locator: bytes, outliner: bytes) -> bytes:
+    """A model file's content. It carries no date, so the same weights give the same digest."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, onnx in (LOCATOR_FILE, locator), (OUTLINER_FILE, outliner):
+            archive.writestr(zipfile.ZipInfo(name), onnx, zipfile.ZIP_DEFLATED)
+    return content.getvalue()

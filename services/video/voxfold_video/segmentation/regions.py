@@ -1,0 +1,44 @@
+"""The first stage: the region of a frame in which the glottis lies, open or closed."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from voxfold_phonation.arrays import Floats
+from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_GRID, LOCATOR_REDUCTION, Greys, network_input
+from voxfold_video.segmentation.network import Network
+
+# Below this belief in every cell, nothing is outlined. It is low because the outliner can still answer "closed".
+MIN_BELIEF = 0.05
+# A region takes in the cells with this share of the best cell's belief, and their neighbours.
+EXTENT_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    cells: Greys
+    """1 for each cell of the frame that belongs to the region."""
+    beliefs: Floats
+    """The locator's belief in each of those cells, and 0 in the others."""
+
+
+def locate(halves: Greys, frame_levels: Floats, network: Network) -> Floats:
+    """For frames at half size, the belief from 0 to 1 that each cell is at the glottis."""
+    height, width = halves.shape[1:]
+    padded = (-(-side // grid) * grid for side, grid in zip((height, width), LOCATOR_GRID, strict=True))
+    logits = network.locator(network_input(halves, frame_levels, 0, 0, *padded))
+    cell = CELL_PX // LOCATOR_REDUCTION
+    return np.asarray(expit(logits[:, : -(-height // cell), : -(-width // cell)]))
+
+
+def best_region(beliefs: Floats) -> Region | None:
+    """The connected cells that hold the most belief: a frame shows one glottis at most."""
+    best = beliefs.max()
+    if best < MIN_BELIEF:
+        return None
+    likely = cv2.dilate((beliefs > EXTENT_SHARE * best).view(np.uint8), np.ones((3, 3), np.uint8))
+    labels = np.asarray(cv2.connectedComponents(likely)[1], np.intp)
+    cells = labels == 1 + np.bincount(labels.ravel(), beliefs.ravel() ** 2)[1:].argmax()
+    return Region(cells.view(np.uint8), beliefs * cells)

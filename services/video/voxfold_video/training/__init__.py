@@ -1,0 +1,1 @@
+"""Training the segmentation networks. Only `unet` and `fitting` need the `train` extra."""

@@ -1,0 +1,64 @@
+"""Drawn examples. Clinical frames all show a larynx, so these teach what is none, and what a model larynx is like."""
+
+import cv2
+import numpy as np
+
+from voxfold_phonation.arrays import Floats
+from voxfold_video.segmentation.inputs import Greys
+from voxfold_video.training.examples import Example
+
+SIDE_PX = 256
+
+
+def no_larynx(random: np.random.Generator) -> Example:
+    """Clouds, noise, stripes, boxes, discs or writing."""
+    picture = _clouds(random, random.choice([0.02, 0.2, 0.6]))
+    kind = random.integers(6)
+    if kind == 0:
+        y, x = np.mgrid[:SIDE_PX, :SIDE_PX]
+        angle = random.choice([0, random.uniform(0, np.pi)])
+        waves = np.sin((x * np.cos(angle) + y * np.sin(angle)) / random.uniform(1, 15))
+        picture *= 1 + random.uniform(0.3, 0.9) * np.tanh(waves * random.uniform(1, 8))
+    frame = _grey(picture)
+    for _ in range(random.integers(1, 12)):
+        x0, y0, width, height = (int(value) for value in random.integers((0, 0, 40, 20), (230, 230, 150, 60)))
+        grey = int(random.integers(256))
+        if kind == 1:
+            cv2.rectangle(frame, (x0, y0, width, height), grey, cv2.FILLED)
+        elif kind == 2:
+            cv2.circle(frame, (x0, y0), height, grey, cv2.FILLED)
+        elif kind == 3:
+            text = "".join(map(chr, random.integers(48, 123, 8)))
+            cv2.putText(frame, text, (x0 - 60, y0), cv2.FONT_HERSHEY_SIMPLEX, height / 40, grey, 2)
+    frame = _grey(frame + random.normal(0, random.choice([1, 4, 40], p=[0.5, 0.35, 0.15]), frame.shape))
+    return Example(frame, np.zeros_like(frame), np.zeros_like(frame))
+
+
+def model_larynx(random: np.random.Generator) -> Example:
+    """A dark spindle between plain folds, as a silicone model or a simulation shows it."""
+    y, x = np.mgrid[:SIDE_PX, :SIDE_PX] - SIDE_PX / 2
+    along = np.clip(y / random.uniform(25, 75), -1, 1)
+    outline = (1 - along**2) ** random.uniform(0.5, 1.2)
+    reach_px = random.uniform(3, 14)
+
+    def edge_px() -> Floats:
+        wave = np.sin(random.uniform(0, 2 * np.pi) + random.uniform(0, 2.5) * along)
+        return np.asarray(reach_px * outline * (0.45 + 0.55 * wave))
+
+    def between(left_px: Floats, right_px: Floats) -> Floats:
+        return np.asarray(np.clip(np.minimum(x + 0.5, right_px) - np.maximum(x - 0.5, -left_px), 0, 1))
+
+    gap = between(edge_px(), edge_px())
+    folds = np.exp(-(((x / random.uniform(20, 50)) ** 2 + (y / random.uniform(60, 110)) ** 2) ** 2))
+    tissue = _clouds(random, random.choice([0.01, 0.08, 0.2])) * (1 + random.choice([0, 0.3, 0.8]) * folds)
+    frame = _grey(tissue * (1 - random.uniform(0.65, 0.97) * gap))
+    return Example(frame, _grey(255 * gap), _grey(255 * between(reach_px * outline, reach_px * outline)))
+
+
+def _clouds(random: np.random.Generator, contrast: float) -> Floats:
+    coarse = random.normal(0, contrast, (int(2 ** random.uniform(2, 5.5)),) * 2)
+    return random.uniform(60, 150) * np.exp(cv2.resize(coarse, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_CUBIC))
+
+
+def _grey(picture: Floats) -> Greys:
+    return np.clip(np.rint(picture), 0, 255).astype(np.uint8)
