@@ -14,7 +14,7 @@ from av.video.reformatter import ColorRange, VideoReformatter
 
 from voxfold_runtime.containers import MAX_DECODED_PIXELS
 from voxfold_runtime.errors import InputError
-from voxfold_runtime.video.grey import AS_STORED, Geometry, Levels, Pixels
+from voxfold_runtime.video.grey import Geometry, Levels, Pixels
 
 DECODER_OPTIONS = {"err_detect": "crccheck+explode", "max_pixels": str(MAX_DECODED_PIXELS)}
 """By default a decoder paints over damage, and what it paints would be measured."""
@@ -48,7 +48,7 @@ class Unpacker:
         planes = frame.planes
         pixels = _view(planes[0], layout.bits, channels=3 if layout.name.startswith("bgr") else 1)
         if layout.name == "pal8":
-            palette = np.frombuffer(planes[1], np.uint8).reshape(1, 256, 4)
+            palette = np.frombuffer(memoryview(planes[1]), np.uint8).reshape(1, 256, 4)
             return cv2.LUT(pixels, cv2.cvtColor(palette, cv2.COLOR_BGRA2GRAY))
         if layout.is_yuv and (shares := LUMA_601_FROM_CHROMA.get(frame.colorspace)):
             neutral = 2 ** (layout.bits - 1)
@@ -81,19 +81,18 @@ def geometry_of(frame: VideoFrame, *, pixel_aspect: float = 1) -> Geometry:
     if not PIXEL_ASPECT_RANGE[0] <= pixel_aspect <= PIXEL_ASPECT_RANGE[1]:
         raise InputError("The video declares pixels of an impossible shape. Export it again with square pixels.")
     # `frame.side_data` would tie the frame into a cycle, and keep its memory until the next garbage collection.
-    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)
+    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)  # type: ignore[call-arg]
     a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(matrix, np.int32)[:5].tolist()
     transposed = abs(b) > abs(a)
     right, down = (c, b) if transposed else (a, d)
-    geometry = Geometry(frame.interlaced_frame, pixel_aspect, transposed, upside_down=down < 0, mirrored=right < 0)
-    return AS_STORED if geometry == AS_STORED else geometry
+    return Geometry(frame.interlaced_frame, pixel_aspect, transposed, upside_down=down < 0, mirrored=right < 0)
 
 
 @cache
 def _layout(stored: str) -> _Layout:
     components = VideoFormat(stored).components
     bits = components[0].bits
-    if bits > 16 or re.search(r"f16", stored):
+    if bits > 16 or "f16" in stored:
         raise InputError("The pixels have more than 16 bits, or are not integers. Export them with 8 to 16 bits.")
     if stored == "pal8":
         return _Layout(stored, 8)
@@ -111,7 +110,7 @@ def _view(plane: VideoPlane, bits: int, channels: int = 1) -> Pixels:
     dtype = np.dtype(np.uint8 if bits <= 8 else np.uint16)
     shape, strides = (plane.height, plane.width), (abs(plane.line_size), channels * dtype.itemsize)
     if channels > 1:
-        view = np.ndarray((*shape, channels), dtype, plane, strides=(*strides, dtype.itemsize))
+        view = np.ndarray((*shape, channels), dtype, memoryview(plane), strides=(*strides, dtype.itemsize))
     else:
-        view = np.ndarray(shape, dtype, plane, strides=strides)
+        view = np.ndarray(shape, dtype, memoryview(plane), strides=strides)
     return view if plane.line_size > 0 else view[::-1]

@@ -67,7 +67,7 @@ class Picture(NamedTuple):
     def upright(self) -> Pixels:
         """Brightness in the stored levels. Colour is weighted as in ITU-R BT.601."""
         pixels = self.pixels if self.pixels.ndim == 2 else cv2.cvtColor(self.pixels, cv2.COLOR_BGR2GRAY)
-        return pixels if self.geometry is AS_STORED else self.geometry.apply(pixels)
+        return self.geometry.apply(pixels)
 
 
 def scale_into(grey: Grey, brightness: Pixels, levels: Levels) -> None:

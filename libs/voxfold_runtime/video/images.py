@@ -2,21 +2,23 @@
 
 import lzma
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
-from typing import IO, BinaryIO, Literal, cast
+from typing import IO, BinaryIO, NamedTuple, cast
 
 import av
 import numpy as np
 
 from voxfold_runtime.errors import InputError
-from voxfold_runtime.video import decoded
+from voxfold_runtime.video import decoded, tiff
 from voxfold_runtime.video.folders import frames_among
-from voxfold_runtime.video.grey import Grey, Levels, Picture, scale_into
+from voxfold_runtime.video.grey import Geometry, Grey, Levels, Picture, scale_into
 from voxfold_runtime.video.source import NoRate, Source, check_count
 
 MAX_IMAGE_BYTES = 256 * 2**20
@@ -34,12 +36,18 @@ ZIP_ERRORS = (
 )
 
 
+class _Image(NamedTuple):
+    codec: str
+    frame: av.VideoFrame
+    geometry: Geometry
+
+
 def read_picture(file: BinaryIO) -> Grey:
     """One image as upright grey, of shape (height, width)."""
     file.seek(0)
-    frame = _decode(file, "The image")[1]
+    _, frame, geometry = _decode(file, "The image")
     levels = decoded.declared_levels(frame) or decoded.measured_levels([frame])
-    brightness = Picture(decoded.Unpacker().pixels(frame), levels, decoded.geometry_of(frame)).upright()
+    brightness = Picture(decoded.Unpacker().pixels(frame), levels, geometry).upright()
     grey = np.empty(brightness.shape, np.uint8)
     scale_into(grey, brightness, levels)
     return grey
@@ -50,23 +58,23 @@ def open_source(file: BinaryIO) -> Source:
         archive = zipfile.ZipFile(file)
     entries = _frame_entries(archive)
 
-    def decode(number: int) -> tuple[str, av.VideoFrame]:
+    def decode(number: int) -> _Image:
         with _zip_errors(), archive.open(entries[number]) as image:
             return _decode(image, f"Image {number + 1} of {len(entries)}")
 
     @cache
     def word_levels() -> Levels:
-        frames = (decode(number)[1] for number in decoded.sampled(len(entries)))
+        frames = (decode(number).frame for number in decoded.sampled(len(entries)))
         return decoded.measured_levels(frames)
 
     def pictures() -> Generator[Picture]:
         unpacker = decoded.Unpacker()
         for number in range(len(entries)):
-            frame = decode(number)[1]
+            _, frame, geometry = decode(number)
             levels = decoded.declared_levels(frame) or word_levels()
-            yield Picture(unpacker.pixels(frame), levels, decoded.geometry_of(frame))
+            yield Picture(unpacker.pixels(frame), levels, geometry)
 
-    return Source(decode(0)[0], NoRate("Images do not say at what rate they were captured."), pictures)
+    return Source(decode(0).codec, NoRate("Images do not say at what rate they were captured."), pictures)
 
 
 @contextmanager
@@ -92,27 +100,20 @@ def _is_set_aside(folder: str) -> bool:
     return folder.startswith(".") or folder.lower() in ("mask", "masks")
 
 
-def _decode(file: IO[bytes], subject: str) -> tuple[str, av.VideoFrame]:
-    """The codec's name and the frame. `subject` starts any message."""
+def _decode(file: IO[bytes], subject: str) -> _Image:
+    """`subject` starts any message."""
     content = file.read(MAX_IMAGE_BYTES + 1)
     if len(content) > MAX_IMAGE_BYTES:
         raise InputError(f"{subject} is larger than {MAX_IMAGE_BYTES // 2**20} MB. Export it at a smaller size.")
     codec = next((codec for codec, start in CODECS.items() if re.match(start, content)), None)
     if codec is None:
         raise InputError(f"{subject} is not a PNG, TIFF, BMP or JPEG file. Export it as one.")
-    if codec == "tiff" and _has_more_pages(content):
-        raise InputError(f"{subject} is a TIFF file with several pages, or is damaged. Export one file for each frame.")
     decoder = cast(av.VideoCodecContext, av.CodecContext.create(codec, "r"))
     decoder.thread_count, decoder.options = 1, dict(decoded.DECODER_OPTIONS)
     try:
+        content, geometry = tiff.stripped(content, subject) if codec == "tiff" else (content, None)
         (frame,) = decoder.decode(av.Packet(content)) + decoder.decode(None)
-    except (av.FFmpegError, ValueError) as error:
+    except (av.FFmpegError, ValueError, struct.error) as error:
         raise InputError(f"{subject} is damaged, cut off, too large or of a rare kind. Export it as PNG.") from error
-    return codec, frame
-
-
-def _has_more_pages(tiff: bytes) -> bool:
-    order: Literal["little", "big"] = "little" if tiff.startswith(b"II") else "big"
-    directory = int.from_bytes(tiff[4:8], order)
-    link = directory + 2 + 12 * int.from_bytes(tiff[directory : directory + 2], order)
-    return any(tiff[link : link + 4])
+    # An interlaced PNG is only stored in passes; all its lines show one moment.
+    return _Image(codec, frame, geometry or replace(decoded.geometry_of(frame), interlaced=False))

@@ -159,7 +159,7 @@ def _p10_to_linear() -> Pixels:
     """Packed 10-bit codes follow the transfer curve of ITU-R BT.709; the camera's other formats are linear."""
     signal = np.clip((np.arange(1024) - P10_CODES.black) / (P10_CODES.white - P10_CODES.black), 0, 1)
     light = np.where(signal < 0.081, signal / 4.5, ((signal + 0.099) / 1.099) ** (1 / 0.45))
-    return np.rint(light * 0xFFFF).astype(np.uint16)
+    return np.asarray(np.rint(light * 0xFFFF), np.uint16)
 
 
 def _steps_s(cine: _Reader, offset: int, end: int, frames: int) -> NDArray[np.float64]:
@@ -180,7 +180,7 @@ def _rate(set_fps: int, steps_s: NDArray[np.float64]) -> Rate | NoRate:
     if steps_s.any():
         step_s = float(steps_s.mean())
         if np.abs(steps_s - step_s).max() >= STEP_TOLERANCE * step_s:
-            return NoRate("The cine file's frames are not evenly spaced in time: export a part that has one rate.")
+            return NoRate("The cine file's frames are not evenly spaced in time.", "Export a part that has one rate.")
         if abs(fps * step_s - 1) > RATE_TOLERANCE:
             fps = round(1 / step_s, 2)
     if not is_possible_fps(fps):

@@ -18,7 +18,6 @@ from voxfold_runtime.video.source import NO_FRAMES, NoRate, Rate, Source, check_
 
 MAX_BLOCK_BYTES = 16 * 2**20
 BLOCKS_AHEAD = 3
-ADVICE = "To get frequencies, state the camera's capture rate (--fps) or send the camera's sidecar with the video."
 
 
 class Video:
@@ -37,7 +36,7 @@ class Video:
         self.fps = rate.fps if isinstance(rate, Rate) else None
         """The capture rate. A frame's time is its index over this."""
         self.fps_source = rate.source if isinstance(rate, Rate) else None
-        self.why_no_fps = f"{rate.cause} {ADVICE}" if isinstance(rate, NoRate) else None
+        self.why_no_fps = f"{rate.cause} {rate.advice}" if isinstance(rate, NoRate) else None
         self._source = source
         self._passes: WeakSet[Generator[Grey]] = WeakSet()
 

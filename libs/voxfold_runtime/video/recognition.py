@@ -51,7 +51,9 @@ def is_video(file: BinaryIO) -> bool:
 def find_sidecar(path: Path) -> Path | None:
     """The sidecar of the same name beside a video or an image folder, or else the only one inside the folder."""
     if not path.is_dir():
-        return _named(path.parent, path.stem) or _named(path.parent, path.name)
+        # OpenHSV saves take.mp4 and take_lossless.mp4 with one take.meta.
+        stems = (path.stem, path.name, path.stem.removesuffix("_lossless"))
+        return next(filter(None, (_named(path.parent, stem) for stem in stems)), None)
     folder = path.resolve()
     inside = {
         file.stem

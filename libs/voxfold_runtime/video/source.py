@@ -31,7 +31,7 @@ class Rate:
 @dataclass(frozen=True)
 class NoRate:
     cause: str
-    """A sentence for the user."""
+    advice: str = "To get frequencies, state the capture rate (--fps) or send a sidecar that gives it."
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ FORMATS = {
     ".avi": _Format("avi", "ffv1", "pcm_s16le"),
     ".mp4": _Format("mp4", "libx264", "flac"),
 }
-H264_OPTIONS = {"crf": "16", "preset": "veryfast", "bf": "0", "x264-params": "fps=25"}
-"""x264 spends its bits by the second, so at the true rate it would blur each frame."""
+H264_OPTIONS = {"qp": "20", "preset": "veryfast", "bf": "0"}
+"""A fixed quantiser, because x264's quality setting blurs frames the more, the shorter they last."""
 AVI_MAX_FPS = 1000
 """FFmpeg writes no higher rate into an AVI file, so the true one is put in afterwards."""
 SOUND_PACKET_SAMPLES = 1024
