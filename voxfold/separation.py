@@ -1,5 +1,6 @@
 """Separating one file's sources on this machine, into a folder."""
 
+import asyncio
 import sys
 from pathlib import Path
 
@@ -19,8 +20,10 @@ DEADLINE_S = 3600
 """Enough for the loudness of the longest recording."""
 
 
-async def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *, as_json: bool) -> None:
-    response = await _call(file, request)
+def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *, as_json: bool) -> None:
+    if file.resolve() in [(out / f"{name}.wav").resolve() for name in ("first", "second", "residual")]:
+        raise SetupError("The sources would overwrite the file that they come from. Choose another --out.")
+    response = asyncio.run(_call(file, request))
     marks = response.cycle_marks
     marks_s = {"first": marks.first_s, "second": marks.second_s} if request.with_cycle_marks else {}
     files = {

@@ -1,5 +1,6 @@
 """Stretches of phonation and their kinds, the common result of audio and video analysis."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -49,3 +50,7 @@ class Span:
     @property
     def f2_hz(self) -> float | None:
         return float(np.mean(self.f2_track_hz, dtype=float)) if len(self.f2_track_hz) else None
+
+
+def total_s(spans: Iterable[Span]) -> float:
+    return sum(span.duration_s for span in spans)

@@ -5,13 +5,16 @@ from google.protobuf.json_format import MessageToDict
 from tests import voices
 from tests.sounds import RATE_HZ, analysed, noise, saved, speech, vowel, whisper
 from voxfold_api.v1 import audio_pb2 as api
+from voxfold_api.v1.classification_pb2 import VERDICT_DIPLOPHONIC, VERDICT_NOT_ASSESSABLE, ClassifyRequest
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC, SPAN_KIND_SUBHARMONIC
 from voxfold_audio import messages
+from voxfold_classification.service import classify
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_phonation.synthesis import Model
 
 VOICE = vowel(duration_s=2) + noise(2, 1e-4)
 PAUSE = noise(1, 1e-4)
+BEEP = (0.9 * np.sin(2 * np.pi * 440 * np.arange(RATE_HZ // 2) / RATE_HZ)).astype(np.float32)
 
 
 def assert_measured_alike(found, expected):
@@ -24,11 +27,36 @@ def assert_measured_alike(found, expected):
 
 @pytest.mark.parametrize(
     "parts",
-    [(PAUSE, VOICE, PAUSE), (0 * PAUSE, VOICE, 0 * PAUSE), (VOICE, PAUSE, VOICE), (speech(110) / 2, PAUSE, VOICE)],
-    ids=["pauses", "digital silence", "two takes", "the examiner speaks first"],
+    [
+        (PAUSE, VOICE, PAUSE),
+        (0 * PAUSE, VOICE, 0 * PAUSE),
+        (VOICE, PAUSE, VOICE),
+        (speech(110) / 2, PAUSE, VOICE),
+        (vowel(f1_hz=110) / 2, PAUSE, VOICE),
+        (BEEP, PAUSE, VOICE),
+    ],
+    ids=["pauses", "digital silence", "two takes", "the examiner speaks first", "the examiner shows how", "a beep"],
 )
 def test_only_the_vowel_is_measured(parts):
     assert_measured_alike(analysed(np.concatenate(parts)).measures, analysed(VOICE).measures)
+
+
+def test_a_short_vowel_is_not_pooled_with_the_examiners_words():
+    found = analysed(np.concatenate([speech(110) / 2, PAUSE, vowel(duration_s=0.6)]))
+    assert found.measures.f0_hz == pytest.approx(180, rel=0.005)
+    assert [span.left_out for span in found.spans][-2:] == [True, False]
+
+
+def test_the_examiners_voice_does_not_clear_a_patient_who_can_only_whisper():
+    found = analysed(np.concatenate([speech(110) / 2, PAUSE, whisper(2)]))
+    assert classify(ClassifyRequest(audio=found), None).verdict == VERDICT_NOT_ASSESSABLE
+    assert not found.measures.HasField("f0_hz")
+
+
+def test_a_soft_take_after_a_loud_one_is_screened_and_the_remark_says_that_it_was_not_measured():
+    found = analysed(np.concatenate([VOICE, PAUSE, vowel(model=Model.ADDITIVE, f2_hz=230) / 20, PAUSE]))
+    assert classify(ClassifyRequest(audio=found), None).verdict == VERDICT_DIPLOPHONIC
+    assert "1 left out" in found.remarks[0]
 
 
 def test_cycle_measures_come_from_the_regular_part_of_a_voice_that_doubles_its_period():
@@ -57,6 +85,7 @@ def test_every_value_is_a_number_or_has_a_reason(samples):
         (0 * PAUSE, "silent"),
         (VOICE[:2400], "only 100 ms"),
         (whisper(2), "whisper"),
+        (np.concatenate([PAUSE, BEEP, PAUSE]), "pure tone"),
         (np.pad(whisper(0.3) * np.linspace(3, 0, 7200), RATE_HZ), "cough"),
     ],
 )

@@ -27,8 +27,6 @@ def separate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as one JSON object.")] = False,
 ) -> None:
     """Write a voice's first oscillator, its second and the rest as WAV files."""
-    import asyncio
-
     from voxfold.separation import separate_file
     from voxfold_api.v1.audio_pb2 import AudioOptions, SeparateSourcesRequest
 
@@ -40,4 +38,4 @@ def separate(
         with_loudness=loudness or calibration is not None,
         full_scale_db_spl=calibration,
     )
-    asyncio.run(separate_file(file, request, out, as_json=as_json))
+    separate_file(file, request, out, as_json=as_json)

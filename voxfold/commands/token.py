@@ -19,10 +19,16 @@ app = typer.Typer(help="Make, list and revoke the gateway's tokens.", no_args_is
 
 @contextmanager
 def _database(data: Path | None) -> Iterator["Database"]:
+    from voxfold.terminal import printable
     from voxfold_gateway.database import Database
     from voxfold_runtime.settings import load_settings
 
-    with closing(Database(load_settings(data_dir=data).data_dir)) as database:
+    folder = load_settings(data_dir=data).data_dir
+    if not any(folder.iterdir()):
+        typer.echo(
+            f"{printable(str(folder))} is a new data folder: only a suite that serves it knows its tokens.", err=True
+        )
+    with closing(Database(folder)) as database:
         yield database
 
 

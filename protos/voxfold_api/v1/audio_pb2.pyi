@@ -43,7 +43,7 @@ class AudioOptions(_message.Message):
     def __init__(self, channel: _Optional[int] = ...) -> None: ...
 
 class AudioAnalysis(_message.Message):
-    __slots__ = ("duration_s", "sample_rate_hz", "channel", "channels", "task", "spans", "diagram", "measures", "avqi", "quality", "absent", "versions")
+    __slots__ = ("duration_s", "sample_rate_hz", "channel", "channels", "task", "spans", "diagram", "measures", "avqi", "quality", "absent", "versions", "remarks")
     class AbsentEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +70,7 @@ class AudioAnalysis(_message.Message):
     QUALITY_FIELD_NUMBER: _ClassVar[int]
     ABSENT_FIELD_NUMBER: _ClassVar[int]
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    REMARKS_FIELD_NUMBER: _ClassVar[int]
     duration_s: float
     sample_rate_hz: int
     channel: int
@@ -82,7 +83,8 @@ class AudioAnalysis(_message.Message):
     quality: AudioQuality
     absent: _containers.ScalarMap[str, str]
     versions: _containers.ScalarMap[str, str]
-    def __init__(self, duration_s: _Optional[float] = ..., sample_rate_hz: _Optional[int] = ..., channel: _Optional[int] = ..., channels: _Optional[int] = ..., task: _Optional[_Union[Task, str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., diagram: _Optional[_Union[Diagram, _Mapping]] = ..., measures: _Optional[_Union[VoiceMeasures, _Mapping]] = ..., avqi: _Optional[_Union[Avqi, _Mapping]] = ..., quality: _Optional[_Union[AudioQuality, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    remarks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, duration_s: _Optional[float] = ..., sample_rate_hz: _Optional[int] = ..., channel: _Optional[int] = ..., channels: _Optional[int] = ..., task: _Optional[_Union[Task, str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., diagram: _Optional[_Union[Diagram, _Mapping]] = ..., measures: _Optional[_Union[VoiceMeasures, _Mapping]] = ..., avqi: _Optional[_Union[Avqi, _Mapping]] = ..., quality: _Optional[_Union[AudioQuality, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., remarks: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Diagram(_message.Message):
     __slots__ = ("sq1_db", "sq2_db", "probability")

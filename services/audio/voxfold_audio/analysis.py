@@ -8,10 +8,12 @@ from voxfold_audio.measures.avqi import Avqi, AvqiError, avqi
 from voxfold_audio.measures.voice import Measures, measure_voice
 from voxfold_audio.oscillators.diagram import Diagram, diagram
 from voxfold_audio.recording.sound import Sound
-from voxfold_audio.recording.tasks import Task, Tasks, find_tasks, is_one_speaker
-from voxfold_audio.spans.detector import SHORTEST_SPAN, SILENT_DB
+from voxfold_audio.recording.tasks import Task, Tasks, find_tasks, is_like, joined
+from voxfold_audio.spans.detector import SHORTEST_SPAN
+from voxfold_audio.spans.phonation import SILENT_DB
 from voxfold_audio.spans.spectra import STEP_S
 from voxfold_phonation.resampling import resample
+from voxfold_phonation.spans import Span, total_s
 
 VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "quality": "1", "avqi": "03.01"}
 """Raise a method's number with any change that moves its results."""
@@ -20,6 +22,10 @@ VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "quality": "1", "avqi
 @dataclass(frozen=True, eq=False)
 class Analysis:
     task: Task | None
+    measured: list[Span]
+    """The spans that were taken for the patient's sustained vowels, or else all of them."""
+    remarks: list[str]
+    """What was left out, and what is wrong with the speech recording."""
     diagram: Diagram
     measures: Measures
     avqi: Avqi | None
@@ -33,6 +39,8 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
     absent = {} if sound.spans else {"spans": _why_no_phonation(sound)}
     if sound.quality.snr_db is None:
         absent["quality.snr_db"] = "The recording has no pause with background sound to compare a voice with."
+    remarks = tasks.remarks + (["A pure tone, such as a beep, was left out."] if sound.beeps and sound.spans else [])
+    remarks += [f"In the speech file: {remark}" for remark in speech.quality.remarks] if speech else []
     index = None
     try:
         index = _avqi(sound, tasks, speech)
@@ -40,6 +48,8 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
         absent["avqi"] = str(error)
     return Analysis(
         task=tasks.task if sound.spans else None,
+        measured=tasks.measured,
+        remarks=remarks,
         diagram=diagram(sound.samples, sound.rate_hz, [(span.start_s, span.end_s) for span in tasks.measured]),
         measures=measure_voice(
             sound.samples,
@@ -56,6 +66,8 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
 def _why_no_phonation(sound: Sound) -> str:
     if sound.duration_s < SHORTEST_SPAN * STEP_S:
         return f"The recording lasts only {1000 * sound.duration_s:.0f} ms."
+    if sound.beeps:
+        return "The recording holds a pure tone, but no voice."
     if sound.quality.hum_hz:
         return "The recording holds mains hum, but no voice."
     if sound.samples @ sound.samples < len(sound.samples) * 10 ** (SILENT_DB / 10):
@@ -70,13 +82,14 @@ def _avqi(sound: Sound, tasks: Tasks, other: Sound | None) -> Avqi:
         if not other.spans or find_tasks(other).task is not Task.SPEECH:
             raise AvqiError("The speech file must hold connected speech, and no sustained vowel.")
         speech = resample(other.samples, other.rate_hz, sound.rate_hz, lobes=32)
-    elif is_one_speaker(sound, tasks):
+    elif is_like(sound, joined(tasks.speech), joined(tasks.vowels)):
         speech = np.concatenate([sound.during(each[0].start_s, each[-1].end_s) for each in tasks.speech])
     else:
         raise AvqiError("The speech differs so much from the vowel, in pitch or level, that it may be someone else's.")
+    vowel = max(tasks.vowels, key=total_s)
     qualities = sound.quality, (other or sound).quality
     return avqi(
-        sound.during(tasks.longest_vowel[0].start_s, tasks.longest_vowel[-1].end_s),
+        sound.during(vowel[0].start_s, vowel[-1].end_s),
         speech,
         sound.rate_hz,
         bandwidth_hz=min(each.bandwidth_hz for each in qualities),

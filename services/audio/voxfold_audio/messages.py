@@ -37,9 +37,13 @@ def analysis_message(sound: Sound, analysis: Analysis) -> api.AudioAnalysis:
         measures=_numbers(analysis.measures, *MEASURE_NAMES),
         avqi=_numbers(analysis.avqi, "index", *asdict(analysis.avqi)) if analysis.avqi else None,
         quality=_numbers(quality, *QUALITY_NAMES),
+        remarks=analysis.remarks,
         absent=absent,
         versions=VERSIONS,
     )
+    measured = set(analysis.measured)
+    for span, each in zip(sound.spans, message.spans, strict=True):
+        each.left_out = span not in measured
     message.quality.MergeFrom(api.AudioQuality(hum_hz=quality.hum_hz, lossy=quality.lossy, remarks=quality.remarks))
     return message
 

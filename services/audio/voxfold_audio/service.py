@@ -23,7 +23,7 @@ def analyse_audio(request: api.AnalyseAudioRequest, store: Store) -> api.Analyse
     sound, speech = _prepare(audio), None
     if request.HasField("speech"):
         try:
-            speech = _prepare(_read_voice(request.speech, request.options, store)[0])
+            speech = _prepare(_read_voice(request.speech, api.AudioOptions(), store)[0])
         except InputError as error:
             raise InputError(f"In the speech file: {error}") from error
     message = messages.analysis_message(sound, analyse(sound, speech))

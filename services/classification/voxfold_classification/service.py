@@ -16,10 +16,11 @@ FREQUENCIES = {SpanKind.REGULAR: 1, SpanKind.SUBHARMONIC: 2, SpanKind.DIPLOPHONI
 
 def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
     audio = request.audio
-    judgement = judge([_span(span) for span in audio.spans], why_no_spans=audio.absent.get("spans"))
+    measured, left_out = ([_span(span) for span in audio.spans if span.left_out == flag] for flag in (False, True))
+    judgement = judge(measured, left_out=left_out, why_no_spans=audio.absent.get("spans"))
     return api.ClassifyResponse(
         verdict=f"VERDICT_{judgement.verdict.name}",
-        reasons=[*judgement.reasons, *audio.quality.remarks],
+        reasons=[*judgement.reasons, *audio.remarks, *audio.quality.remarks],
         versions={"verdict": VERSION},
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from voxfold_phonation.spans import Span, SpanKind
+from voxfold_phonation.spans import Span, SpanKind, total_s
 
 VERSION = "1"
 SHORTEST_PITCHED_S = 0.2
@@ -26,32 +26,35 @@ class Judgement:
     """The deciding one first."""
 
 
-def judge(spans: Sequence[Span], *, why_no_spans: str | None = None) -> Judgement:
+def judge(spans: Sequence[Span], *, left_out: Sequence[Span] = (), why_no_spans: str | None = None) -> Judgement:
+    """`left_out` may be somebody else's voice: two oscillators there count, but their absence shows nothing."""
+    if any(span.kind is SpanKind.DIPLOPHONIC for span in left_out):
+        spans = [*spans, *left_out]
     if not spans:
         return Judgement(Verdict.NOT_ASSESSABLE, [f"{why_no_spans or 'No phonation was found.'} {RECORD_AGAIN}"])
     by_kind = {kind: [span for span in spans if span.kind is kind] for kind in SpanKind}
-    total_s, irregular_s = _duration_s(spans), _duration_s(by_kind[SpanKind.IRREGULAR])
-    pitched_s = total_s - irregular_s
+    all_s, irregular_s = total_s(spans), total_s(by_kind[SpanKind.IRREGULAR])
+    pitched_s = all_s - irregular_s
     further = []
     if subharmonic := by_kind[SpanKind.SUBHARMONIC]:
         longest = _longest(subharmonic)
         further.append(
-            f"The voice has subharmonics {_when(subharmonic, total_s)}, at {longest.f2_hz:.0f} under "
+            f"The voice has subharmonics {_when(subharmonic, all_s)}, at {longest.f2_hz:.0f} under "
             f"{longest.f1_hz:.0f} Hz. Some authors count them as diplophonia."
         )
     if irregular := by_kind[SpanKind.IRREGULAR]:
-        further.append(f"The voice is irregular {_when(irregular, total_s)}; a second oscillator could hide there.")
+        further.append(f"The voice is irregular {_when(irregular, all_s)}; a second oscillator could hide there.")
 
     if diplophonic := by_kind[SpanKind.DIPLOPHONIC]:
         longest = _longest(diplophonic)
         found = (
-            f"Two oscillators sound at once {_when(diplophonic, total_s)}, at {longest.f1_hz:.0f} and "
+            f"Two oscillators sound at once {_when(diplophonic, all_s)}, at {longest.f1_hz:.0f} and "
             f"{longest.f2_hz:.0f} Hz."
         )
         return Judgement(Verdict.DIPLOPHONIC, [found, *further])
-    if irregular_s > MOST_IRREGULAR_SHARE * total_s:
+    if irregular_s > MOST_IRREGULAR_SHARE * all_s:
         unclear = (
-            f"{irregular_s / total_s:.0%} of the sound is too irregular or noisy to show how many oscillators make it. "
+            f"{irregular_s / all_s:.0%} of the sound is too irregular or noisy to show how many oscillators make it. "
             "Examine the larynx, or record again if the room was noisy."
         )
         return Judgement(Verdict.NOT_ASSESSABLE, [unclear, *further])
@@ -61,16 +64,12 @@ def judge(spans: Sequence[Span], *, why_no_spans: str | None = None) -> Judgemen
     return Judgement(Verdict.NO_DIPLOPHONIA, [clear, *further])
 
 
-def _duration_s(spans: Sequence[Span]) -> float:
-    return sum(span.duration_s for span in spans)
-
-
 def _longest(spans: Sequence[Span]) -> Span:
     return max(spans, key=lambda span: span.duration_s)
 
 
-def _when(spans: Sequence[Span], total_s: float) -> str:
+def _when(spans: Sequence[Span], all_s: float) -> str:
     longest = _longest(spans)
     times = f"from {longest.start_s:.2f} to {longest.end_s:.2f} s"
-    share = f"{max(_duration_s(spans) / total_s, 0.01):.0%} of the phonation"
+    share = f"{max(total_s(spans) / all_s, 0.01):.0%} of the phonation"
     return f"{times} ({share})" if len(spans) == 1 else f"in {len(spans)} spans ({share}), the longest {times}"

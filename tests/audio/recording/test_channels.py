@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import square
 
 from tests import voices
-from tests.sounds import RATE_HZ, analysed, in_a_room, noise, saved, vowel
+from tests.sounds import RATE_HZ, analysed, in_a_room, noise, saved, vowel, whisper
 from voxfold_runtime.audio_file import read_audio
 from voxfold_runtime.errors import InputError
 
@@ -18,6 +18,7 @@ OTHERS = {
     "a distant microphone": in_a_room(VOICE)[: len(VOICE)] + noise(1.2, 0.02),
     "an electroglottograph": 0.4 * sum(np.sin(2 * np.pi * k * CYCLES) / k**1.5 for k in range(1, 20))
     + noise(1.2, 1e-4),
+    "a video camera's sync": 0.9 * square(2 * np.pi * 25 * TIMES_S, 0.1),
     "a slow camera's sync": 0.9 * square(2 * np.pi * 100 * TIMES_S),
     "a camera's sync pulses": 0.9 * square(2 * np.pi * 500 * TIMES_S, 0.1),
     "a fast camera's sync": 0.9 * square(2 * np.pi * 4000 * TIMES_S),
@@ -35,6 +36,11 @@ def test_the_voice_is_chosen_and_named_whatever_is_beside_it(other, channel):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_voice_on_both_channels_is_not_averaged(sign):
     assert analysed(np.column_stack([VOICE, sign * VOICE])).measures == analysed(VOICE).measures
+
+
+@pytest.mark.parametrize("other", ["an electroglottograph", "a slow camera's sync"])
+def test_a_voice_with_no_pitch_is_still_chosen_over_what_is_no_microphone(other):
+    assert analysed(np.column_stack([OTHERS[other], whisper(1.2)])).channel == 2
 
 
 def test_a_stated_channel_is_used_even_if_it_is_silent():

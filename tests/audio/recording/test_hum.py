@@ -28,10 +28,19 @@ def test_a_voice_on_a_multiple_of_the_mains_is_not_hum(f1_hz, jitter):
     assert [span.f1_hz for span in sound.spans] == pytest.approx([f1_hz], rel=0.002)
 
 
-@pytest.mark.parametrize("pair_hz", [(200, 250), (180, 240), (200, 265)])
+@pytest.mark.parametrize("pair_hz", [(200, 250), (180, 240), (200, 265), (110, 150), (140, 180)])
 def test_two_steady_oscillators_on_multiples_of_the_mains_are_not_hum(pair_hz):
     recipe = {"f1_hz": pair_hz[0], "f2_hz": pair_hz[1], "jitter_percent": 0, "combination_db": None}
     assert [span.kind for span in prepare(vowel(model=Model.ADDITIVE, **recipe), RATE_HZ).spans] == ["diplophonic"]
+
+
+@pytest.mark.parametrize(("mains_hz", "numbers"), [(50, (3, 5, 7, 9)), (50.4, (1, 2, 3, 5)), (60, (2, 4, 6))])
+def test_filtered_hum_a_generators_and_a_rectifiers_are_no_second_oscillator(mains_hz, numbers):
+    voice = vowel(f1_hz=137)
+    phase = 2 * np.pi * mains_hz * np.arange(len(voice)) / RATE_HZ
+    sound = prepare(voice + voice.std() * sum(np.sin(number * phase) / number for number in numbers), RATE_HZ)
+    assert sound.quality.hum_hz == round(mains_hz)
+    assert [span.kind for span in sound.spans] == ["regular"]
 
 
 def test_hum_does_not_hide_a_second_oscillator():

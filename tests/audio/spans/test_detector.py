@@ -46,6 +46,15 @@ def test_locked_oscillators_with_their_own_partials_are_diplophonic(ratio):
     assert span.f2_hz == pytest.approx(190 * ratio, rel=0.01)
 
 
+def test_a_childs_two_oscillators_are_found():
+    (span,) = find_spans(vowel(model=Model.ADDITIVE, f1_hz=750, f2_hz=950), RATE_HZ)
+    assert (span.f1_hz, span.f2_hz) == pytest.approx((750, 950), rel=0.01)
+
+
+def test_a_series_that_is_weaker_than_its_noise_is_not_regular():
+    assert not of_kind("regular", vowel(snr_db=-6))
+
+
 def test_deep_modulation_at_the_beat_frequency_is_diplophonic():
     assert sum(span.duration_s for span in of_kind("diplophonic", vowel(model=Model.MODULATIVE, f2_hz=230))) > 1
 

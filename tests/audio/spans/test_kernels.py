@@ -58,6 +58,14 @@ def test_two_tones_beat_and_the_sidebands_of_a_vibrato_do_not():
     assert candidates._beating(spectrum_of(vibrato).transform[0], 230.0, 258.0) < 0.3
 
 
+@pytest.mark.parametrize("share", [1, 0.7])
+def test_periodicity_is_the_share_of_the_power_that_repeats(share):
+    tone = sum(np.sin(2 * np.pi * 173 * number * TIMES_S) for number in (1, 2, 4))
+    noise = np.random.default_rng(0).standard_normal(len(tone))
+    frames = spectra.Frames((share**0.5 * tone / tone.std() + (1 - share) ** 0.5 * noise).astype(np.float32))
+    assert frames.periodicity(np.arange(4, 16), np.full(12, 175.0)).mean() == pytest.approx(share, abs=0.04)
+
+
 def test_subharmonic_contrast_is_the_height_of_the_lines_above_their_valleys():
     level_db = np.full(spectra.BINS, -25, np.float32)
     for number in range(1, 20):

@@ -7,13 +7,16 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import fft
 
 from voxfold_audio.spans.detector import find_spans
 from voxfold_audio.spans.spectra import RATE_HZ
-from voxfold_phonation.arrays import Floats
+from voxfold_phonation.arrays import Complexes, Floats, Ints
 
 MAINS_HZ = (50, 60)
-DRIFTS_HZ = np.linspace(-0.2, 0.2, 81)
+DRIFTS_HZ = np.linspace(-0.6, 0.6, 241)
+"""A grid stays within a tenth of this, and a generator within it."""
+FURTHEST_BINS = 1.3
 TOP_HZ = 1000
 PIECE_S = 5.0
 """The mains keeps its phase for about this long, so longer recordings are searched in pieces."""
@@ -22,6 +25,10 @@ FLANK_HZ = 2 / WINDOW_S
 FEWEST_FRAMES = 4
 STEADY = 0.3
 """In half of the frames or more, a line of hum differs from its usual amplitude and phase by less than this share."""
+WANDER, NOISE_ALLOWANCE, SURE_LINES = 0.03, 2.5, 5
+"""Unless the mains itself is there, one of its first lines differs by less than this share, and this many times the
+noise beside it. The steadiest voice wanders further."""
+LOWEST_FORMANT_HZ = 400
 ABOVE_FLANKS = 4.0
 FAINTEST_DB = -40.0
 """Against the recording. Fainter hum changes the shimmer of a healthy voice by less than a tenth of a decibel."""
@@ -32,6 +39,7 @@ SAME_LINE = 0.015
 QUIETEST_VOICE_DB = -50.0
 """Against full scale. A lone machine-steady sound below this is hum, whatever its lines."""
 
+_VOTE_LENGTH = 2048
 _WINDOW, _STEP = round(WINDOW_S * RATE_HZ), round(STEP_S * RATE_HZ)
 
 
@@ -94,25 +102,47 @@ def _steady_lines(piece: Floats, start_s: float, mains_hz: int, faintest: float)
     lines, below, above = np.split(amplitudes, 3, axis=1)
     levels, flanks = np.median([abs(lines), np.minimum(abs(below), abs(above))], axis=1)
     numbers = 1 + np.flatnonzero((levels**2 / 2 > faintest) & (levels > ABOVE_FLANKS * flanks))
-    if not (numbers <= 2).any():
-        return []
+    # A steady voice near a multiple of the mains may win the first vote.
+    for _ in range(2):
+        if not len(numbers):
+            break
+        drift_hz, found = _steady_at_one_drift(lines[:, numbers - 1], flanks[numbers - 1], numbers, mains_hz)
+        if _looks_like_hum(found, mains_hz):
+            end_s = start_s + len(piece) / RATE_HZ
+            return [Line(mains_hz, k, k * (mains_hz + drift_hz), each, start_s, end_s) for k, each in found.items()]
+        numbers = numbers[~np.isin(numbers, list(found))] if found else numbers[:0]
+    return []
+
+
+def _looks_like_hum(amplitudes: dict[int, complex], mains_hz: int) -> bool:
+    """Whether the lines hold the mains itself, a transformer's odd multiples, or a rectifier's buzz with no formant."""
+    lacks_octave = math.gcd(*amplitudes) == 1 and 2 * min(amplitudes) not in amplitudes
+    if 1 in amplitudes or {3, 5} <= amplitudes.keys() or lacks_octave:
+        return True
+    return 2 in amplitudes and mains_hz * max(amplitudes, key=lambda k: abs(amplitudes[k])) < LOWEST_FORMANT_HZ
+
+
+def _steady_at_one_drift(
+    lines: Complexes, noise: Floats, numbers: Ints, mains_hz: int
+) -> tuple[float, dict[int, complex]]:
+    """The mains' offset from its nominal frequency, and the amplitudes of the lines that keep step with it."""
     turns = np.outer(np.arange(len(lines)) * STEP_S, numbers)
-    lines = lines[:, numbers - 1] * np.exp(-2j * np.pi * turns * mains_hz)
-    # The low lines give the drift, as a voice's partial may pose as a high one. Each frame votes with its phase
-    # alone, so that the frames in which the voice covers a line cannot outvote the rest.
-    low = numbers <= 3
-    votes = np.exp(1j * (np.angle(lines[:, low]) - 2 * np.pi * turns[:, low] * DRIFTS_HZ[:, None, None]))
-    drift_hz = float(DRIFTS_HZ[np.argmax((np.abs(votes.mean(axis=1)) ** 4).sum(axis=1))])
+    lines = lines * np.exp(-2j * np.pi * turns * mains_hz)
+    # Each frame votes with its phase alone, so that the frames in which the voice covers a line cannot outvote the
+    # rest. Low lines count most, as some partial of any steady voice fits a high one.
+    coherence = np.abs(fft(np.exp(1j * np.angle(lines)), _VOTE_LENGTH, axis=0)) / len(lines)
+    rows = np.rint(np.outer(DRIFTS_HZ, numbers) * STEP_S * _VOTE_LENGTH).astype(np.intp) % _VOTE_LENGTH
+    drift_hz = float(DRIFTS_HZ[np.argmax((np.take_along_axis(coherence, rows, 0) ** 4 / numbers).sum(axis=1))])
     lines *= np.exp(-2j * np.pi * turns * drift_hz)
     usual = np.median(lines.real, axis=0) + 1j * np.median(lines.imag, axis=0)
-    steady = np.median(np.abs(lines - usual), axis=0) < STEADY * np.abs(usual)
-    usual *= np.exp(-1j * np.pi * numbers * drift_hz * WINDOW_S)  # The drift turns the phase within the window too.
-    found = [
-        Line(mains_hz, number, number * (mains_hz + drift_hz), amplitude, start_s, start_s + len(piece) / RATE_HZ)
-        for number, amplitude in zip(numbers[steady].tolist(), usual[steady].tolist(), strict=True)
-    ]
-    # Hum holds the mains frequency itself, or twice it from a rectifier.
-    return found if found and found[0].number <= 2 else []
+    bins = numbers * drift_hz * WINDOW_S
+    deviations = np.median(np.abs(lines - usual), axis=0)
+    steady = (deviations < STEADY * np.abs(usual)) & (np.abs(bins) < FURTHEST_BINS)
+    sure = (numbers == 1) | ((numbers <= SURE_LINES) & (deviations < WANDER * np.abs(usual) + NOISE_ALLOWANCE * noise))
+    steady &= (steady & sure).any()
+    # The Hann window turns and weakens a line that is off its centre.
+    response = np.exp(1j * np.pi * bins) * (np.sinc(bins) + (np.sinc(bins - 1) + np.sinc(bins + 1)) / 2)
+    return drift_hz, dict(zip(numbers[steady].tolist(), (usual[steady] / response[steady]).tolist(), strict=True))
 
 
 def _not_the_voice(piece: Floats, lines: list[Line]) -> list[Line]:
@@ -120,7 +150,8 @@ def _not_the_voice(piece: Floats, lines: list[Line]) -> list[Line]:
     rest = piece.copy()
     subtract(rest, RATE_HZ, lines, lines[0].start_s)
     power = _power(lines)
-    from_mains = lines[0].number == 1 and lines[0].power > max(line.power for line in lines) / 4
+    only_odd = len(lines) > 1 and all(line.number % 2 for line in lines)  # A voice has its second partial.
+    from_mains = only_odd or (lines[0].number == 1 and lines[0].power > max(line.power for line in lines) / 4)
     voices_hz = [
         hz
         for span in find_spans(rest, RATE_HZ)
@@ -129,7 +160,8 @@ def _not_the_voice(piece: Floats, lines: list[Line]) -> list[Line]:
         and span.duration_s > WINDOW_S
         and rest[round(span.start_s * RATE_HZ) : round(span.end_s * RATE_HZ)].var() > LEFT_OVER * power
     ]
-    if not voices_hz and not from_mains and power > max(rest.var(), 10 ** (QUIETEST_VOICE_DB / 10)):
+    buzz_under_voice = voices_hz and lines[0].number <= 2
+    if not buzz_under_voice and not from_mains and power > max(rest.var(), 10 ** (QUIETEST_VOICE_DB / 10)):
         return [line for line in lines if line.number == 1]  # The lines are the sound: a very steady voice.
 
     def is_partial(line: Line, voice_hz: float) -> bool:

@@ -74,13 +74,15 @@ class Quality:
         return remarks
 
 
-def flattened_samples(samples: Floats) -> int:
-    """How many samples lie on flattened crests. It must see the samples before anything is subtracted from them."""
+def clipped_share(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> float:
+    """The share of the phonation that lies on flattened crests. No hum must have been subtracted yet."""
+    edges = [(round(span.start_s * rate_hz), round(span.end_s * rate_hz)) for span in spans]
+    blocks = [samples[at : min(at + BLOCK, end)] for start, end in edges for at in range(start, end, BLOCK)]
     total = 0
-    for sign, peak in ((1, float(samples.max(initial=0))), (-1, -float(samples.min(initial=0)))):
+    for sign in (1, -1):
+        peak = max((float((sign * block).max(initial=0)) for block in blocks), default=0)
         at_peak = top = near = 0
-        for start in range(0, len(samples), BLOCK):
-            block = sign * samples[start : start + BLOCK]
+        for block in (sign * block for block in blocks):
             high = np.flatnonzero(block > peak * (1 - NEXT_BAND))
             level = high[block[high] == peak]
             at_peak += 3 * int(np.sum(level[2:] - level[:-2] == 2))  # Three in a row do not happen by chance.
@@ -88,7 +90,7 @@ def flattened_samples(samples: Floats) -> int:
             near += len(high)
         # Resampling or coding after the clipping leaves the crests rippled, but still crowded.
         total += top if top > PILED_UP * (near - top) + 20 else min(at_peak, top)
-    return int(total)
+    return total / max(sum(map(len, blocks)), 1)
 
 
 def frames_of(samples: Floats, rate_hz: int, intervals_s: Sequence[tuple[float, float]], most: int) -> Floats:
@@ -121,7 +123,7 @@ def bandwidth_hz(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> float:
     mean_beyond_db = (np.cumsum(outline_db[::-1]) / np.arange(1, len(outline_db) + 1))[::-1]
     cliffs = np.flatnonzero(
         (frequencies_hz > LOWEST_CLIFF_HZ)
-        & (outline_db - after_db > CLIFF_DB)
+        & (outline_db - np.maximum(after_db, later_db) > CLIFF_DB)
         & (after_db - later_db < LEVEL_DB)
         & (np.maximum(after_db, mean_beyond_db) < -EMPTY_DB)
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from voxfold_audio.recording import quality
 from voxfold_audio.recording.hum import find_hum, subtract
+from voxfold_audio.recording.tones import is_beep
 from voxfold_audio.spans.detector import find_spans, narrow_band
 from voxfold_audio.spans.spectra import RATE_HZ
 from voxfold_phonation.arrays import Floats
@@ -24,6 +25,8 @@ class Sound:
     rate_hz: int
     spans: list[Span]
     quality: quality.Quality
+    beeps: int
+    """How many pure tones were left out of the spans."""
 
     @property
     def duration_s(self) -> float:
@@ -41,23 +44,25 @@ def prepare(samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bo
         samples /= peak
     if len(samples):
         samples -= samples.mean(dtype=np.float64)
-    flattened = quality.flattened_samples(samples)
     narrow = narrow_band(samples, rate_hz).copy()
     hum = find_hum(narrow)
     subtract(narrow, RATE_HZ, hum)
-    subtract(samples, rate_hz, hum)
     spans = [replace(span, end_s=min(span.end_s, len(samples) / rate_hz)) for span in find_spans(narrow, RATE_HZ)]
+    beeps = [span for span in spans if is_beep(samples, rate_hz, span)]
+    spans = [span for span in spans if span not in beeps]
+    clipped_share = quality.clipped_share(samples, rate_hz, spans)
+    subtract(samples, rate_hz, hum)
 
     voice = quality.phonation_power(samples, rate_hz, spans)
     background = quality.background_power(samples, rate_hz, spans)
     hum_power = sum(line.power * (line.end_s - line.start_s) * rate_hz / len(samples) for line in hum)
     audible = voice > 0 and background > voice * 10 ** (-quality.HIGHEST_SNR_DB / 10)
     checked = quality.Quality(
-        clipped_share=min(flattened / rate_hz / sum(span.duration_s for span in spans), 1) if spans else 0,
+        clipped_share=clipped_share,
         snr_db=10 * math.log10(voice / background) if audible else None,
         hum_hz=max(hum, key=lambda line: line.power).mains_hz if hum else None,
         hum_db=10 * math.log10(hum_power / voice) if hum and voice else None,
         bandwidth_hz=quality.bandwidth_hz(samples, rate_hz, spans),
         lossy=lossy,
     )
-    return Sound(samples, rate_hz, spans, checked)
+    return Sound(samples, rate_hz, spans, checked, len(beeps))

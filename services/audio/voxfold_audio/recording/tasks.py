@@ -1,18 +1,20 @@
-"""Telling sustained vowels from connected speech within one recording."""
+"""Telling the patient's sustained vowels from the speech and other voices around them."""
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import compress
 
 import numpy as np
 
 from voxfold_audio.recording.quality import frames_of, phonation_power
 from voxfold_audio.recording.sound import Sound
-from voxfold_phonation.spans import Span
+from voxfold_phonation.spans import Span, total_s
 
 PAUSE_S = 0.05
 SHORTEST_VOWEL_S = 0.3
 SHORTEST_VOWEL_AMONG_SPEECH_S = 0.9
-"""Speech holds steady stretches too, but shorter ones."""
+"""Speech holds steady stretches too, but shorter ones, and without this long a pause on both sides."""
+APART_S = 0.4
 SYLLABLE_FRAMES = 3
 SYLLABLE_DB = 3.0
 """In speech, the level changes by more than this within 120 ms for much of the time."""
@@ -21,7 +23,10 @@ HELD_RATIO, HELD_SYLLABIC_SHARE = 1.08, 0.5
 """A vowel whose pitch is held within this range may be less steady in level."""
 SHORTEST_SPEECH_S = 0.8
 SAME_SPEAKER_RATIO, SAME_SPEAKER_DB = 1.35, 10.0
-"""Speech further than this from the vowel, in pitch or in level, may be the examiner's."""
+"""Phonation further than this from the main vowel, in pitch or below it in level, may be the examiner's."""
+
+Stretch = list[Span]
+"""Phonation with no pause in it."""
 
 
 class Task(StrEnum):
@@ -32,67 +37,82 @@ class Task(StrEnum):
 
 @dataclass(frozen=True)
 class Tasks:
-    """A recording's spans, in unbroken stretches of phonation."""
-
-    vowels: list[list[Span]]
-    speech: list[list[Span]]
+    vowels: list[Stretch]
+    """The vowel with the most energy, and those that resemble it."""
+    other_vowels: list[Stretch]
+    speech: list[Stretch]
 
     @property
     def task(self) -> Task:
         if not self.vowels:
             return Task.SPEECH
-        return Task.VOWEL_AND_SPEECH if _duration_s(_joined(self.speech)) >= SHORTEST_SPEECH_S else Task.VOWEL
+        return Task.VOWEL_AND_SPEECH if total_s(joined(self.speech)) >= SHORTEST_SPEECH_S else Task.VOWEL
 
     @property
     def measured(self) -> list[Span]:
         """The spans to measure: the sustained vowels where there are any, so that talk around them does not count."""
-        return _joined(self.vowels or self.speech)
+        return joined(self.vowels or self.speech)
 
     @property
-    def longest_vowel(self) -> list[Span]:
-        return max(self.vowels, key=_duration_s)
+    def remarks(self) -> list[str]:
+        if self.speech and not self.vowels:
+            return ["No steady vowel was found, so the result is that of all the sound, whoever made it."]
+        if not self.other_vowels:
+            return []
+        main = max(self.vowels, key=total_s)
+        return [
+            f"The vowels differ in pitch or level, and may not all be the patient's. Those like the one from "
+            f"{main[0].start_s:.2f} to {main[-1].end_s:.2f} s were measured, and {len(self.other_vowels)} left out."
+        ]
 
 
 def find_tasks(sound: Sound) -> Tasks:
-    stretches: list[list[Span]] = []
+    stretches: list[Stretch] = []
     for span in sound.spans:
         if stretches and span.start_s - stretches[-1][-1].end_s < PAUSE_S:
             stretches[-1].append(span)
         else:
             stretches.append([span])
-    steady = [each for each in stretches if _duration_s(each) >= SHORTEST_VOWEL_S and _is_steady(sound, each)]
-    if _duration_s(_joined(steady)) < 0.7 * _duration_s(sound.spans):
-        steady = [each for each in steady if _duration_s(each) >= SHORTEST_VOWEL_AMONG_SPEECH_S]
-    starts_s = {each[0].start_s for each in steady}
-    return Tasks(steady, [each for each in stretches if each[0].start_s not in starts_s])
+    durations_s = np.array([total_s(each) for each in stretches])
+    pauses_s = np.diff([-np.inf, *(s for each in stretches for s in (each[0].start_s, each[-1].end_s)), np.inf])[::2]
+    apart = np.minimum(pauses_s[:-1], pauses_s[1:]) >= APART_S
+    steady = np.array([total_s(each) >= SHORTEST_VOWEL_S and _is_steady(sound, each) for each in stretches], bool)
+    if durations_s[steady].sum() < 0.7 * durations_s.sum():
+        steady &= apart | (durations_s >= SHORTEST_VOWEL_AMONG_SPEECH_S)
+    powers = np.array([phonation_power(sound.samples, sound.rate_hz, each) for each in stretches])
+    if len(stretches) > 1 and apart[loudest := np.argmax(powers)] and durations_s[loudest] >= SHORTEST_VOWEL_S:
+        steady[loudest] |= not steady.any() and _holds_pitch(stretches[loudest])  # A very unsteady patient's vowel.
+    alike = np.zeros_like(steady)
+    if steady.any():
+        main = stretches[np.argmax(steady * powers * durations_s)]
+        alike[steady] = [is_like(sound, stretches[index], main) for index in np.flatnonzero(steady)]
+    return Tasks(*(list(compress(stretches, which)) for which in (alike, steady & ~alike, ~steady)))
 
 
-def is_one_speaker(sound: Sound, tasks: Tasks) -> bool:
-    """Whether the speech is near enough to the vowels, in pitch and level, to be the same person's."""
-    parts = _joined(tasks.vowels), _joined(tasks.speech)
-    vowel_hz, speech_hz = (np.concatenate([span.f1_track_hz for span in part]) for part in parts)
-    vowel_power, speech_power = (phonation_power(sound.samples, sound.rate_hz, part) for part in parts)
-    return bool(
-        len(vowel_hz)
-        and len(speech_hz)
-        and abs(np.log(np.median(speech_hz) / np.median(vowel_hz))) < np.log(SAME_SPEAKER_RATIO)
-        and speech_power > vowel_power * 10 ** (-SAME_SPEAKER_DB / 10)
-    )
+def is_like(sound: Sound, spans: list[Span], vowel: list[Span]) -> bool:
+    """Whether some phonation is near enough to a vowel, in pitch and level, to be the same person's."""
+    tracks_hz = [np.concatenate([span.f1_track_hz for span in each]) for each in (spans, vowel)]
+    if all(map(len, tracks_hz)):
+        same_pitch = abs(np.log(np.median(tracks_hz[0]) / np.median(tracks_hz[1]))) < np.log(SAME_SPEAKER_RATIO)
+    else:
+        same_pitch = not any(map(len, tracks_hz))
+    power, vowel_power = (phonation_power(sound.samples, sound.rate_hz, each) for each in (spans, vowel))
+    return bool(same_pitch and power >= vowel_power * 10 ** (-SAME_SPEAKER_DB / 10))
 
 
-def _is_steady(sound: Sound, stretch: list[Span]) -> bool:
+def joined(stretches: list[Stretch]) -> list[Span]:
+    return [span for stretch in stretches for span in stretch]
+
+
+def _is_steady(sound: Sound, stretch: Stretch) -> bool:
     start_s = stretch[0].start_s
     frames = frames_of(sound.samples, sound.rate_hz, [(start_s, min(stretch[-1].end_s, start_s + 10))], 250)
     level_db = 10 * np.log10(frames.var(axis=1) + 1e-30)
     syllabic = np.mean(np.abs(level_db[SYLLABLE_FRAMES:] - level_db[:-SYLLABLE_FRAMES]) > SYLLABLE_DB)
+    return bool(syllabic < (HELD_SYLLABIC_SHARE if _holds_pitch(stretch) else SYLLABIC_SHARE))
+
+
+def _holds_pitch(stretch: Stretch) -> bool:
+    """Whether the pitch stays within a narrow range, if there is one."""
     track_hz = np.concatenate([span.f1_track_hz for span in stretch])
-    held = len(track_hz) and np.quantile(track_hz, 0.85) < HELD_RATIO * np.quantile(track_hz, 0.15)
-    return bool(syllabic < (HELD_SYLLABIC_SHARE if held else SYLLABIC_SHARE))
-
-
-def _joined(stretches: list[list[Span]]) -> list[Span]:
-    return [span for stretch in stretches for span in stretch]
-
-
-def _duration_s(spans: list[Span]) -> float:
-    return sum(span.duration_s for span in spans)
+    return bool(not len(track_hz) or np.quantile(track_hz, 0.85) < HELD_RATIO * np.quantile(track_hz, 0.15))

@@ -22,8 +22,8 @@ SECOND_SERIES_COST = 0.6
 SINUSOID_COST = 0.3
 """The weaker oscillator may swing freely, with no upper partials (Aichinger 2014, section 4.2.3)."""
 RATIO_RANGE = (1.09, 2.9)
-HIGHEST_PAIR_HZ = 650.0
-"""Of the lower fundamental. Above it, formants ring as clearly as partials."""
+HIGHEST_PAIR_HZ = 1100.0
+"""Of the lower fundamental."""
 WIDE_PAIR_COST = 0.5
 """Beyond the octave, a line is more often a combination tone or an upper partial than a fundamental."""
 OCTAVE_REACH = 0.07

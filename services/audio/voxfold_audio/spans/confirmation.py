@@ -10,6 +10,8 @@ from voxfold_phonation.arrays import Floats
 PARTIALS = np.arange(1, 17)
 ROUGHEST_TRACK = 0.018
 """Mean second difference of log frequency. A track that follows noise is rougher."""
+HIGH_HZ, HIGH_PENALTY = 600.0, 3.0
+"""Noise in a formant rings like a high fundamental, and wanders by a smaller share of its frequency."""
 OWN_PARTIALS_DB = (12.5, 9.5)
 """Each oscillator's two clearest upper partials must stand this far above the floor."""
 WEAKEST_DB = ((0.18, 0.2), (-8.0, -14.0))
@@ -24,6 +26,8 @@ LONE_RATIO, LONE_S = 1.7, 0.24
 LONE_WEAKEST_DB = ((28.0, 36.0), (-8.5, -12.5))
 """Heights above the floor, and the least strength at each: a clearer line may be weaker, if it lasts LASTING_S."""
 LASTING_S = 0.36
+LEAST_PERIODICITY = 0.55
+"""Where noise is as strong as the voice, the periodicity is 0.5, and a little more at its best lag."""
 OCTAVE_BELOW_DB = 10.0
 MACHINE_SPREAD = 0.001
 """The interquartile range of a machine's log frequency is under this, and under a third of a voice's."""
@@ -31,8 +35,11 @@ VALLEY_DB = 4.0
 """Between the partials of a close pair. A wide vibrato in a reverberant room fills that space."""
 
 
-def follows_noise(run: Run, f1_hz: Floats) -> bool:
-    """Whether a single track is a rough line with no partials, as a narrow band of noise gives."""
+def follows_noise(run: Run, f1_hz: Floats, divisor: int) -> bool:
+    """Whether a single series is the lesser part of the sound, or a rough line such as a band of noise gives."""
+    # A high voice's period is too few samples long for the correlation to be read between them.
+    if f1_hz.mean() < HIGH_HZ and max(run.periodicity(f1_hz / n) for n in {1, divisor}) < LEAST_PERIODICITY:
+        return True
     roughness = _roughness(f1_hz)
     heights_db = run.heights_db(f1_hz, PARTIALS[: max(int(TOP_HZ / f1_hz.max()), 1)])
     faint = heights_db[0] < np.interp(roughness, (0, ROUGHEST_TRACK), LONE_SERIES_DB)
@@ -64,7 +71,7 @@ def is_machine_tone(run: Run, track_hz: Floats, voice_hz: Floats) -> bool:
 
 def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
     """Whether both tracks, the lower first, are oscillators beyond doubt."""
-    roughness = max(_roughness(f1_hz), _roughness(f2_hz))
+    roughness = max(_roughness(f1_hz), _roughness(f2_hz)) * (HIGH_PENALTY if f1_hz.mean() > HIGH_HZ else 1)
     if roughness > ROUGHEST_TRACK or _is_vibrato(run, f1_hz, f2_hz):
         return False
     both_ways = ((f1_hz, f2_hz), (f2_hz, f1_hz))

@@ -3,23 +3,18 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import binary_propagation, minimum_filter1d
 
 from voxfold_audio.spans.candidates import F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
 from voxfold_audio.spans.path import best_path
+from voxfold_audio.spans.phonation import gates
 from voxfold_audio.spans.reading import read_pair, read_series
 from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
 from voxfold_audio.spans.subharmonics import divisors
-from voxfold_phonation.arrays import Bools, Floats, Ints
+from voxfold_phonation.arrays import Floats, Ints
 from voxfold_phonation.resampling import resample
 from voxfold_phonation.spans import Span, SpanKind
 
 BLOCK_FRAMES = 100
-QUIET_DB = 22.0
-"""What is this far below the loudest lasting phonation is background."""
-IRREGULAR_QUIET_DB = 12.0
-"""The same for sound without a series, which is more easily confused with breath and room noise."""
-SILENT_DB = -90.0
 SHORTEST_PAIR = 8
 """In frames. The window lengthens a second oscillator of 125 ms (Aichinger 2014, section 2.3) to at least this."""
 SHORTEST_SERIES = 4
@@ -44,14 +39,12 @@ def find_spans(samples: Floats, rate_hz: int) -> list[Span]:
         return []
     blocks = (slice(start, start + BLOCK_FRAMES) for start in range(0, frames.count, BLOCK_FRAMES))
     found = np.concatenate([candidates(frames.spectra(block)) for block in blocks])
-    levels_db = frames.levels_db()
-    pitched_db = np.where(found[:, :, SCORE].argmax(axis=1) > 0, levels_db, -np.inf)
-    loudest_db = minimum_filter1d(pitched_db, SHORTEST_SPAN, mode="constant", cval=-np.inf).max()
-    if loudest_db < SILENT_DB:
+    loud = gates(frames.levels_db(), found[:, :, SCORE].argmax(axis=1) > 0)
+    if loud is None:
         return []
-    found[levels_db < loudest_db - QUIET_DB, 1:, SCORE] = IMPOSSIBLE
+    found[~loud.series, 1:, SCORE] = IMPOSSIBLE
     kinds, tracks_hz = _read_runs(frames, _path_without_brief_pairs(found))
-    _add_loud_neighbours(kinds, levels_db >= loudest_db - IRREGULAR_QUIET_DB)
+    kinds[loud.irregular(kinds != _SILENT)] = _IRREGULAR
     _tidy(kinds, tracks_hz)
     duration_s = len(samples) / rate_hz
     return [
@@ -110,11 +103,6 @@ def _read_runs(frames: Frames, path: Floats) -> tuple[Ints, Floats]:
             kinds[start:end] = np.where(divisor > 1, _SUBHARMONIC, _REGULAR)
             tracks_hz[start:end, 0], tracks_hz[start:end, 1] = run[:, F1], (divisor > 1) * run[:, F1] / divisor
     return kinds, tracks_hz
-
-
-def _add_loud_neighbours(kinds: Ints, loud: Bools) -> None:
-    """Loud sound with no series is irregular phonation where it joins other phonation; alone, it is noise."""
-    kinds[binary_propagation(kinds != _SILENT, mask=loud) & (kinds == _SILENT)] = _IRREGULAR
 
 
 def _tidy(kinds: Ints, tracks_hz: Floats) -> None:

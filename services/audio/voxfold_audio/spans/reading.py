@@ -43,7 +43,7 @@ def read_series(frames: Frames, start: int, f1_hz: Floats, divisor: int, neighbo
     """
     median_hz = float(np.median(f1_hz))
     run = Run(frames, start, len(f1_hz))
-    if follows_noise(run, f1_hz):
+    if follows_noise(run, f1_hz, divisor):
         return Reading(SpanKind.IRREGULAR)
     if median_hz > HIGHEST_MAIN_HZ:
         on_formant = divisor > 1 and median_hz > FORMANT_HZ and not _carries_on(median_hz, neighbours_hz)

@@ -15,7 +15,12 @@ class Run:
     def __init__(self, frames: Frames, start: int, length: int) -> None:
         self.duration_s = length * STEP_S
         self._picked = np.linspace(0, length - 1, min(length, AVERAGED_FRAMES)).round().astype(np.intp)
+        self._frames, self._start = frames, start
         self._spectra = frames.spectra(start + self._picked)
+
+    def periodicity(self, track_hz: Floats) -> float:
+        """About the share of the power that repeats at a track's period, from one cycle to the next."""
+        return float(np.median(self._frames.periodicity(self._start + self._picked, track_hz[self._picked])))
 
     def levels_db(self, track_hz: Floats, multiples: Floats | Ints) -> Floats:
         """The mean level of some multiples of a track."""

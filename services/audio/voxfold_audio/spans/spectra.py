@@ -16,6 +16,7 @@ WINDOW_S = 0.12
 LINE_REACH_HZ = 14.0
 """Lines closer than this merge in the window's main lobe."""
 FLOOR_REACH_HZ = 130.0
+PERIOD_REACH = 0.05
 TRANSFORM_LENGTH = 2048
 BIN_HZ = RATE_HZ / TRANSFORM_LENGTH
 BINS = int(TOP_HZ / BIN_HZ) + 2
@@ -53,6 +54,10 @@ class Frames:
         level_db = 20 * np.log10(np.abs(transform) + np.float32(1e-12))
         return Spectra(transform, level_db, _floor(level_db))
 
+    def periodicity(self, frames: Ints, fundamentals_hz: Floats) -> Floats:
+        """The best correlation of each frame's middle with the sound about one period later."""
+        return _periodicity(self._windows[frames], RATE_HZ / fundamentals_hz.astype(np.float64))
+
     def levels_db(self) -> Floats:
         """The level of the two steps around each frame's centre, which places onsets better than a window does."""
         middle = self._windows[:, WINDOW // 2 - STEP : WINDOW // 2 + STEP]
@@ -80,3 +85,24 @@ def _floor(level_db: Floats) -> Floats:
             for i in range(BINS - 2 * reach):
                 middle[i] = (above[i] - sums[i]) * np.float32(1 / (2 * reach + 1))
     return floor_db
+
+
+@kernel
+def _periodicity(windows: Floats, periods: Floats) -> Floats:
+    best = np.zeros(len(windows))
+    for row in range(len(windows)):
+        first = int(periods[row] * (1 - PERIOD_REACH)) - 1
+        correlations = np.zeros(int(periods[row] * (1 + PERIOD_REACH)) + 3 - first)
+        for index in range(len(correlations)):
+            start = WINDOW // 2 - STEP - (first + index) // 2
+            product, earlier, later = 0.0, 1e-30, 1e-30
+            for i in range(start, start + 2 * STEP):
+                product += windows[row, i] * windows[row, i + first + index]
+                earlier += windows[row, i] ** 2
+                later += windows[row, i + first + index] ** 2
+            correlations[index] = product / np.sqrt(earlier * later)
+        for index in range(1, len(correlations) - 1):
+            left, right = correlations[index] - correlations[index - 1], correlations[index] - correlations[index + 1]
+            between = (left - right) ** 2 / (8 * (left + right)) if min(left, right) > 0 else 0.0
+            best[row] = max(best[row], correlations[index] + between)
+    return best
