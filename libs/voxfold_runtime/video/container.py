@@ -1,6 +1,7 @@
 """AVI, MP4, MOV, Matroska and WebM, through FFmpeg."""
 
 import io
+import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -26,7 +27,7 @@ EDIT_ROUNDING_S = 1 / 500
 """An MP4 edit list counts in 1/1000 or 1/600 s, so rounding alone can hide a high-speed video's last frames."""
 UNFINISHED_AVI_BYTES = 0xFFFF_FFFF
 MATROSKA_SEGMENT = bytes.fromhex("18538067")
-LOST_FRAMES = "Frames are missing part of the way through the video, so its timing is lost. Copy or export it again."
+LOST_FRAMES = "Frames are missing from the video: it is damaged, or they were dropped. Copy or export it again."
 
 
 def open_source(file: BinaryIO, kind: Kind, *, is_timed: bool) -> Source:
@@ -41,23 +42,16 @@ def open_source(file: BinaryIO, kind: Kind, *, is_timed: bool) -> Source:
             raise InputError(CUT_OFF)
         options = {"ignore_editlist": "1"} if kind is Kind.MP4 and _is_trimmed_by_rounding(track) else {}
         codec, has_sound = track.codec_context.codec.canonical_name, bool(container.streams.audio)
-        fps = float(track.average_rate) if track.average_rate else None
-        clock = Clock(track.time_base or Fraction(1), fps, tagged_fps(container.metadata), kind is Kind.MATROSKA)
+        clock = _clock(container, track, kind)
         ticks = sorted(_tick(packet, kind) for packet in islice(_packets(container, track), SURVEYED_FRAMES))
         rate = clock.capture_rate(ticks[: SURVEYED_FRAMES - MAX_REORDERED_FRAMES])
     levels = _levels(file, options)
 
-    def check_timing(ticks: list[int]) -> None:
-        if is_timed:
-            is_broken = clock.has_lost_frames(ticks)
-        else:
-            is_broken = isinstance(rate, Rate) and clock.capture_rate(ticks) != rate
-        if is_broken:
-            raise InputError(LOST_FRAMES)
-
     def pictures() -> Generator[Picture]:
-        ticks = yield from _pictures(file, kind, options, levels)
-        check_timing(sorted(ticks))
+        ticks = sorted((yield from _pictures(file, kind, options, levels)))
+        is_rate_disproved = not is_timed and isinstance(rate, Rate) and clock.capture_rate(ticks) != rate
+        if is_rate_disproved or clock.has_lost_frames(ticks, is_timed=is_timed):
+            raise InputError(LOST_FRAMES)
 
     return Source(codec, rate, pictures, has_sound)
 
@@ -79,6 +73,20 @@ def _track(file: BinaryIO, options: dict[str, str]) -> Iterator[tuple[InputConta
         raise InputError(DAMAGED) from error
 
 
+def _clock(container: InputContainer, track: VideoStream, kind: Kind) -> Clock:
+    if tag := re.fullmatch(r"(\d{1,4}):(\d\d):(\d\d\.\d+)", track.metadata.get("DURATION", "")):
+        end_s = 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])
+    else:
+        end_s = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+    return Clock(
+        tick_s=track.time_base or Fraction(1),
+        declared_fps=float(track.average_rate) if track.average_rate else None,
+        tagged_fps=tagged_fps(container.metadata),
+        is_matroska=kind is Kind.MATROSKA,
+        end_s=end_s,
+    )
+
+
 def _packets(container: InputContainer, track: VideoStream) -> Iterator["av.Packet[VideoStream]"]:
     return (packet for packet in container.demux(track) if packet.size)
 
@@ -95,6 +103,7 @@ def _pictures(
     ticks: list[int] = []
     with _track(file, options) as (container, track):
         unpacker, geometry, decode = decoded.Unpacker(), None, track.codec_context.decode
+        indexed = len(track.index_entries)
         for packet in container.demux(track):
             if packet.is_corrupt:
                 raise InputError(DAMAGED)
@@ -105,7 +114,8 @@ def _pictures(
                     raise InputError(DAMAGED)
                 geometry = geometry or decoded.geometry_of(frame, pixel_aspect=float(track.sample_aspect_ratio or 1))
                 yield Picture(unpacker.pixels(frame), levels, geometry)
-        if kind is Kind.AVI and len(ticks) < len(track.index_entries):
+        # An AVI header also counts frames that were never stored, so it is asked only where the index is lost.
+        if kind is Kind.AVI and len(ticks) < (indexed if indexed >= len(ticks) else track.frames):
             raise InputError(DAMAGED)
     return ticks
 

@@ -54,7 +54,10 @@ class Unpacker:
             neutral = 2 ** (layout.bits - 1)
             blue, red = (_view(plane, layout.bits) for plane in planes[1:3])
             shift = cv2.addWeighted(blue, shares[0], red, shares[1], neutral * (1 - sum(shares)))
-            return cv2.addWeighted(pixels, 1, cv2.resize(shift, (frame.width, frame.height)), 1, -neutral)
+            size = (frame.width, frame.height)
+            # For the usual chroma of half the size, pyrUp takes less than half the time of resize.
+            whole = cv2.pyrUp(shift, dstsize=size) if "420" in layout.name else cv2.resize(shift, size)
+            return cv2.addWeighted(pixels, 1, whole, 1, -neutral)
         return pixels
 
 

@@ -29,7 +29,7 @@ def frames_among(paths: Iterable[AnyPath]) -> list[AnyPath]:
         for path in paths
         if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".") and not MASK.search(path.stem)
     ]
-    if len({path.stem for path in frames}) < len(frames):
+    if len({path.with_suffix("") for path in frames}) < len(frames):
         raise InputError("The folder has the same frames more than once, as in two formats. Keep one set.")
     numbered = [match for path in frames if (match := LAST_NUMBER.fullmatch(path.stem))]
     # Phantom numbers frames from the trigger: img-2, img-1, img0. A hyphen is a sign where some frames lack it.

@@ -80,7 +80,7 @@ def read_sidecar(file: BinaryIO) -> Sidecar:
     if start >= 0:
         return _cihx(content[start:end] + b"</cih>")
     text = content.decode(json.detect_encoding(content), "replace")
-    if text.lstrip().startswith(("{", "[")):
+    if re.search(r"^[ \t]*[{[]", text, re.MULTILINE):
         return _meta(text)
     lines = (line.partition(":") for line in text.splitlines())
     if entries := [(name, value) for name, colon, value in lines if colon]:

@@ -18,6 +18,7 @@ MATROSKA_CLOCK_HZ = 1000
 RATE_TOLERANCE = 0.005
 RARE_GAPS = 0.05
 """Up to this share of long steps are lost frames. More of them are a playback clock that was never steady."""
+MAX_ORDINARY_GAP_FRAMES = 4
 RATE_TAG = "capture_fps="
 """Starts the comment in which `write_video` keeps the exact rate."""
 
@@ -28,6 +29,8 @@ class Clock:
     declared_fps: float | None
     tagged_fps: float | None
     is_matroska: bool
+    end_s: float
+    """Where a Matroska file says that its video ends, or 0."""
 
     def capture_rate(self, ticks: Sequence[int]) -> Rate | NoRate:
         """The container's rate, if it is a capture rate and the timestamps, in display order, bear it out."""
@@ -53,24 +56,35 @@ class Clock:
             return NoRate(f"The video declares {fps:g} frames/s, but its timestamps do not keep that rate.")
         return Rate(fps, FpsSource.CONTAINER)
 
-    def has_lost_frames(self, ticks: Sequence[int]) -> bool:
+    def has_lost_frames(self, ticks: Sequence[int], *, is_timed: bool) -> bool:
+        """Whether a steady clock skips. Ordinary video may drop a frame, unless it `is_timed` by a capture rate."""
         fps = self.tagged_fps or self.declared_fps
-        return fps is not None and 0 < self._share_of_gaps(fps, ticks) <= RARE_GAPS
+        if not fps or not ticks:
+            return False
+        gaps = self._gaps(fps, ticks)
+        if len(gaps) > max(1, RARE_GAPS * len(ticks)):
+            return False
+        if gaps and (is_timed or self.tagged_fps or fps >= MIN_HIGH_SPEED_FPS):
+            return True
+        # At damage in a Matroska file, FFmpeg goes on at the next cluster of frames, or ends, without a word.
+        unread = self.end_s / self.tick_s - ticks[-1]
+        return self.is_matroska and max([unread, *gaps]) > 1 + MAX_ORDINARY_GAP_FRAMES / fps / self.tick_s
 
     def _keeps(self, fps: float, ticks: Sequence[int]) -> bool:
         expected = (len(ticks) - 1) / fps / self.tick_s
         return (
             bool(ticks)
             and abs(ticks[-1] - ticks[0] - expected) <= 1 + RATE_TOLERANCE * expected
-            and not self._share_of_gaps(fps, ticks)
+            and not self._gaps(fps, ticks)
         )
 
-    def _share_of_gaps(self, fps: float, ticks: Sequence[int]) -> float:
+    def _gaps(self, fps: float, ticks: Sequence[int]) -> list[float]:
+        """The steps that are longer than both the usual one and rounding explain."""
         if len(ticks) < 2:
-            return 0
+            return []
         steps = np.diff(np.asarray(ticks, np.float64))
         rounded_up = math.ceil((1 - 2 * RATE_TOLERANCE) / fps / self.tick_s)
-        return float(np.mean(steps > max(rounded_up, 1.5 * float(np.median(steps)))))
+        return list(steps[steps > max(rounded_up, 1.5 * float(np.median(steps)))])
 
 
 def tagged_fps(metadata: dict[str, str]) -> float | None:
