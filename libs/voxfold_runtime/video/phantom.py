@@ -180,7 +180,11 @@ def _rate(set_fps: int, steps_s: NDArray[np.float64]) -> Rate | NoRate:
     if steps_s.any():
         step_s = float(steps_s.mean())
         if np.abs(steps_s - step_s).max() >= STEP_TOLERANCE * step_s:
-            return NoRate("The cine file's frames are not evenly spaced in time.", "Export a part that has one rate.")
+            return NoRate(
+                "The cine file's frames are not evenly spaced in time.",
+                "Export a part that has one rate.",
+                casts_doubt=True,
+            )
         if abs(fps * step_s - 1) > RATE_TOLERANCE:
             fps = round(1 / step_s, 2)
     if not is_possible_fps(fps):

@@ -37,6 +37,9 @@ class Video:
         """The capture rate. A frame's time is its index over this."""
         self.fps_source = rate.source if isinstance(rate, Rate) else None
         self.why_no_fps = f"{rate.cause} {rate.advice}" if isinstance(rate, NoRate) else None
+        own = source.rate
+        self.fps_caution = own.cause if self.fps and isinstance(own, NoRate) and own.casts_doubt else None
+        """What in the file speaks against the rate that was stated or found in a sidecar."""
         self._source = source
         self._passes: WeakSet[Generator[Grey]] = WeakSet()
 

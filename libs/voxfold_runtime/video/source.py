@@ -32,6 +32,8 @@ class Rate:
 class NoRate:
     cause: str
     advice: str = "To get frequencies, state the capture rate (--fps) or send a sidecar that gives it."
+    casts_doubt: bool = False
+    """Whether the cause may also make a rate from elsewhere wrong for these frames."""
 
 
 @dataclass(frozen=True)

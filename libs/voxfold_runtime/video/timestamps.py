@@ -43,7 +43,8 @@ class Clock:
         if fps == AVI_FALLBACK_FPS:
             return NoRate(
                 f"The video declares {fps:g} frames/s, which some programs write in place of a higher rate, often "
-                "dropping frames as they do: check that it has all its frames."
+                "dropping frames as they do: check that it has all its frames.",
+                casts_doubt=True,
             )
         if fps < MIN_HIGH_SPEED_FPS:
             return NoRate(

@@ -243,3 +243,11 @@ def test_halved_chroma_of_an_odd_size_is_brought_to_the_same_grey():
     rgb, grey = tissue()
     content = encoded(rgb[:, :35, :43].copy(), pixels="yuv420p", given="rgb24", dst_colorspace="ITU709")
     assert worst(frames_of(content), grey[:, :35, :43]) <= 3
+
+
+def test_a_stated_rate_comes_with_a_caution_where_the_writer_may_have_dropped_frames():
+    with opened(encoded(scene(), "avi", fps=600), stated_fps=4000) as video:
+        assert video.fps == 4000
+        assert "dropping frames" in video.fps_caution
+    with opened(encoded(scene(), "avi", fps=25), stated_fps=4000) as video:
+        assert video.fps_caution is None
