@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from voxfold_phonation.arrays import Floats, Ints, kernel
+from voxfold_phonation.arrays import Bools, Complexes, Floats, Ints, kernel
 from voxfold_video.glottis import Fault
 from voxfold_video.segmentation.camera import FROM_HALF, Pose
 from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_REDUCTION, Greys
@@ -32,6 +32,10 @@ FADING = 0.99
 # The widest opening must be this many greys darker than the tissue, and its edge no wider than this.
 MIN_DEPTH_GREY = 3.0
 MAX_EDGE_PX = 14.0
+# A fold swings about this far from the midline.
+BORDER_PX = 6
+# Glints come and go with the cycle, so greys are cut off at this multiple of the median.
+GLINT_RATIO = 1.4
 # Detail is measured over this many pixels at half size, above the scale of most noise.
 DETAIL_STEP = 2
 
@@ -43,6 +47,7 @@ class _View:
     picture: Greys
     tissue: Greys
     pose: Pose
+    level: float
 
 
 class Inspector:
@@ -60,10 +65,11 @@ class Inspector:
         """`region` is given when the locator is sure of it."""
         areas_px = outlines.soft.reshape(len(outlines.soft), -1).sum(axis=1, dtype=np.uint32) / OPEN
         widest = int(areas_px.argmax())
+        level = float(moment.levels[widest])
         is_open = (areas_px >= max(MIN_OPENING_PX, areas_px[widest] / 4)) & (region is not None)
         faults = np.zeros(len(areas_px), np.int8)
         if region is not None and (is_open[widest] or self._view is None):
-            self._view = _View(moment.halves[widest], _tissue(region, outlines, moment.darkest.shape), pose)
+            self._view = _View(moment.halves[widest], _tissue(region, outlines, moment.darkest.shape), pose, level)
         if self._view is None:
             return faults + unseen(moment)
         to_now = FROM_HALF.inverse().after(pose).after(self._view.pose.inverse()).after(FROM_HALF).matrix()
@@ -72,29 +78,43 @@ class Inspector:
         tissue = np.asarray(cv2.warpAffine(self._view.tissue, to_now, size, flags=cv2.INTER_NEAREST))
         if 2 * np.count_nonzero(tissue) <= np.count_nonzero(self._view.tissue):
             return faults + Fault.OUT_OF_VIEW
-        (grey, contrast, detail, likeness), known_grey, known_contrast = _compare(moment.halves, known, tissue)
+        gains = moment.levels / self._view.level
+        (grey, contrast, detail, likeness), known_grey, known_contrast = _compare(moment.halves, gains, known, tissue)
         sharpness = detail / np.maximum(contrast, PLAIN_GREY)
         if known_contrast > PLAIN_GREY:
             alike = likeness > MIN_LIKENESS
         else:
             alike = np.abs(np.log((grey + 1) / (known_grey + 1))) < np.log(MAX_BRIGHTNESS_RATIO)
-        faults[~(alike | is_open)] = Fault.HIDDEN
+        if not (alike | is_open).all():
+            faults[~(alike | is_open)] = Fault.LOW_CONTRAST if _is_blank(moment) else Fault.HIDDEN
         if self._best_contrast > 2 * PLAIN_GREY:
             faults[(faults == Fault.NONE) & (sharpness < MIN_SHARPNESS_SHARE * self._best_sharpness)] = Fault.BLUR
-            faults[contrast < MIN_CONTRAST_SHARE * self._best_contrast] = Fault.LOW_CONTRAST
+            faults[(alike | is_open) & (contrast < MIN_CONTRAST_SHARE * self._best_contrast)] = Fault.LOW_CONTRAST
         if is_open[widest]:
             faults[faults == Fault.NONE] = _opening_fault(moment.frames[widest], outlines, widest)
         if region is not None:
             self._best_contrast = max(FADING * self._best_contrast, float(contrast.min()))
             self._best_sharpness = max(FADING * self._best_sharpness, float(sharpness.min()))
             if faults[widest] == Fault.NONE and not is_open[widest]:
-                self._view = _View(moment.halves[widest], tissue, pose)
+                self._view = _View(moment.halves[widest], tissue, pose, level)
         return faults
 
 
 def unseen(moment: Moment) -> Fault:
     """The fault of a moment in which no glottis has been found."""
-    return Fault.LOW_CONTRAST if moment.mean.std() < PLAIN_GREY else Fault.OUT_OF_VIEW
+    return Fault.LOW_CONTRAST if _is_blank(moment) else Fault.OUT_OF_VIEW
+
+
+def leaves_frame(midlines: Complexes, shape: tuple[int, ...]) -> Bools:
+    """Whether the middle half of each midline is too near the frame's border for both folds to be seen."""
+    points = midlines @ np.array([[0.75, 0.25], [0.25, 0.75]])
+    height, width = shape
+    beside = np.minimum(points.real, width - 1 - points.real) < BORDER_PX
+    return np.asarray((beside | (points.imag < 0) | (points.imag > height - 1)).any(axis=1))
+
+
+def _is_blank(moment: Moment) -> bool:
+    return bool(moment.mean.std() < PLAIN_GREY)
 
 
 def _tissue(region: Region, outlines: Outlines, shape: tuple[int, ...]) -> Greys:
@@ -126,26 +146,28 @@ def _opening_fault(frame: Greys, outlines: Outlines, index: int) -> Fault:
 
 
 @kernel
-def _compare(frames: Greys, known: Greys, tissue: Greys) -> tuple[Floats, float, float]:
+def _compare(frames: Greys, gains: Floats, known: Greys, tissue: Greys) -> tuple[Floats, float, float]:
     """Over the tissue: each frame's mean, deviation, detail and correlation with `known`; then the first two of that."""
-    step, width = DETAIL_STEP, tissue.shape[1]
+    step, apart, width = DETAIL_STEP, np.uint64(DETAIL_STEP), tissue.shape[1]
     rows, columns = np.nonzero(tissue[step:-step, step:-step])
     pixels = (rows + step) * width + columns + step
     found = np.zeros((4, len(frames)))
     if len(pixels) == 0:
         return found, 0.0, 0.0
     greys = known.ravel()[pixels].astype(np.int64)
+    glint = GLINT_RATIO * np.median(greys)
+    greys = np.minimum(greys, int(glint))
     known_mean, known_deviation = greys.mean(), greys.std()
     for index in range(len(frames)):
-        frame = frames[index].ravel()
+        frame, most = frames[index].ravel(), int(glint * gains[index])
         total = squares = detail = products = 0
         for at in range(len(pixels)):
             pixel = np.uint64(pixels[at])
-            grey = np.int64(frame[pixel])
+            grey = min(np.int64(frame[pixel]), most)
             total += grey
             squares += grey * grey
             products += grey * greys[at]
-            beside = np.int64(frame[pixel - np.uint64(step)]) + np.int64(frame[pixel + np.uint64(step)])
+            beside = min(np.int64(frame[pixel - apart]), most) + min(np.int64(frame[pixel + apart]), most)
             detail += abs(beside - 2 * grey)
         mean = total / len(pixels)
         deviation = np.sqrt(max(squares / len(pixels) - mean * mean, 0.0))

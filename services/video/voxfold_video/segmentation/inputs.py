@@ -33,12 +33,11 @@ def reduced(frames: Greys, factor: int) -> Greys:
     if factor == 1:
         return np.ascontiguousarray(frames)
     count, height, width = frames.shape
-    smaller = np.empty((count, -(-height // factor), -(-width // factor)), np.uint8)
-    for frame, out in zip(frames, smaller, strict=True):
-        if height % factor or width % factor:
-            frame = cv2.copyMakeBorder(frame, 0, -height % factor, 0, -width % factor, cv2.BORDER_REPLICATE)
-        cv2.resize(frame, out.shape[::-1], out, interpolation=cv2.INTER_AREA)
-    return smaller
+    if height % factor or width % factor:
+        frames = np.pad(frames, ((0, 0), (0, -height % factor), (0, -width % factor)), "edge")
+    height, width = frames.shape[1] // factor, frames.shape[2] // factor
+    stacked = cv2.resize(frames.reshape(-1, factor * width), (width, count * height), interpolation=cv2.INTER_AREA)
+    return np.asarray(stacked).reshape(count, height, width)
 
 
 @kernel
@@ -63,7 +62,7 @@ def log_light(light: Floats) -> Floats:
 
 
 def network_input(frames: Greys, frame_levels: Floats, top: int, left: int, height: int, width: int) -> Floats:
-    """Shape (frames, 1, height, width). The part that lies outside the frame is black."""
+    """A crop whose corner is in the frame, of shape (frames, 1, height, width). Beyond the frame it is black."""
     tables = log_light(np.arange(256, dtype=np.float32) / frame_levels[:, None])
     return _look_up(frames, tables, top, left, height, width)
 
@@ -71,12 +70,13 @@ def network_input(frames: Greys, frame_levels: Floats, top: int, left: int, heig
 @kernel
 def _look_up(frames: Greys, tables: Floats, top: int, left: int, height: int, width: int) -> Floats:
     out = np.empty((len(frames), 1, height, width), np.float32)
-    first, last = max(left, 0), min(left + width, frames.shape[2])
+    rows, columns = min(height, frames.shape[1] - top), min(width, frames.shape[2] - left)
     for index in range(len(frames)):
-        table = tables[index]
-        out[index] = table[0]
-        for y in range(max(top, 0), min(top + height, frames.shape[1])):
-            source, target = frames[index, y, first:last], out[index, 0, y - top, first - left :]
-            for x in range(len(source)):
-                target[x] = table[source[x]]
+        for y in range(height):
+            filled = columns if y < rows else 0
+            # Unsigned indices spare numba its test for negative ones.
+            for x in range(filled):
+                out[index, 0, y, x] = tables[index, frames[index, np.uint64(top + y), np.uint64(left + x)]]
+            for x in range(width - filled):
+                out[index, 0, y, np.uint64(filled + x)] = tables[index, 0]
     return out

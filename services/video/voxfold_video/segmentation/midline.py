@@ -12,7 +12,7 @@ from voxfold_video.segmentation.camera import Pose
 # The past fades over this many moments: about 100 ms, or several beats of two folds at different frequencies.
 MEMORY_MOMENTS = 12
 # Raising the share of time that a point is open to this power leaves the ridge where the folds meet.
-RIDGE_POWER = 6
+RIDGE_POWER = 10
 # The midline spans the rows that open at least this share as often as the most open one.
 END_SHARE = 0.08
 # An opening of less than this area, on average, shows no line.
@@ -48,7 +48,7 @@ class Openness:
         ridge /= ridge.sum(axis=1, keepdims=True)
         centres = ridge @ columns
         # A narrow ridge pins the line. A gap that never closes has a wide one, which says little.
-        weights = peaks / (ridge @ columns**2 - centres**2 + 1)
+        weights = peaks / (ridge @ columns**2 - centres**2 + 0.5) ** 2
         weights /= weights.sum()
         middle = complex(weights @ centres, weights @ rows)
         down, (upper, lower) = rows - middle.imag, rough

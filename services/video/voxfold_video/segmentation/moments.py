@@ -1,5 +1,6 @@
 """Moments: runs of frames in which the folds vibrate and little else changes, so that one look serves them all."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,10 @@ CHANGED_TILES = 0.25
 CHANGED_GREY = 0.08
 NOISE_GREY = 3.0
 TILE_PX = 8
+# No hand moves the picture this far between two frames of high-speed video, so the camera was jolted or is slow.
+JOLT_PX = 1.5
+# In that estimate a tile's slope counts up to this many greys, so that the folds cannot outweigh the rest.
+MAX_SLOPE_GREY = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,21 +35,50 @@ class Moment:
     """Each pixel's least grey at half size, which shows the glottis at its widest."""
     mean: Floats
     """At half size too."""
+    last_tiles: Greys
+    jolted: bool
+    """Whether the picture jumped just before the first frame."""
 
 
-def moments(frames: Greys, fps: float | None) -> list[Moment]:
+def moments(frames: Greys, fps: float | None, before: Moment | None) -> list[Moment]:
+    """The moments of one block of frames. `before` is the last moment of the block before."""
     halves, frame_levels = reduced(frames, LOCATOR_REDUCTION), levels(frames)
     # Two halvings are several times as fast in OpenCV as one quartering.
-    tiles = reduced(reduced(halves, 2), TILE_PX // LOCATOR_REDUCTION // 2).reshape(len(frames), -1)
+    tiles = reduced(reduced(halves, 2), TILE_PX // LOCATOR_REDUCTION // 2)
+    jolts = _steps_px(tiles, tiles[0] if before is None else before.last_tiles) > JOLT_PX
     longest = int(np.clip(round(MOMENT_S * (fps or USUAL_FPS)), 1, MAX_FRAMES))
     found, start = [], 0
     while start < len(frames):
-        left = len(frames) - start
-        stop = start + -(-left // -(-left // longest))
-        run = slice(start, start + _steady_count(tiles[start:stop], frame_levels[start:stop]))
-        found.append(Moment(frames[run], halves[run], frame_levels[run], *_darkest_and_mean(halves[run])))
-        start = run.stop
+        left = np.append(jolts[start + 1 :], True).argmax() + 1
+        stop = start + math.ceil(left / math.ceil(left / longest))
+        stop = start + _steady_count(tiles[start:stop].reshape(stop - start, -1), frame_levels[start:stop])
+        run = slice(start, stop)
+        darkest, mean = _darkest_and_mean(halves[run])
+        found.append(Moment(frames[run], halves[run], frame_levels[run], darkest, mean, tiles[stop - 1], jolts[start]))
+        start = stop
     return found
+
+
+@kernel
+def _steps_px(tiles: Greys, before: Greys) -> Floats:
+    """Roughly how far each picture is from the one before: the change in grey over the slope of grey."""
+    steps_px = np.empty(len(tiles))
+    width, most = tiles.shape[2], np.int32(MAX_SLOPE_GREY)
+    for index in range(len(tiles)):
+        old, new = (tiles[index - 1] if index else before).ravel(), tiles[index].ravel()
+        squares = 0.0
+        for apart in (1, width):
+            behind, ahead, was, now = old[: -2 * apart], old[2 * apart :], old[apart:], new[apart:]
+            # One grey a tile stands for the noise, which is all that a plain picture has.
+            changes, slopes = 0, len(ahead) + 1
+            for tile in range(len(ahead)):
+                slope = min(max(np.int32(ahead[tile]) - np.int32(behind[tile]), -2 * most), 2 * most)
+                change = min(max(np.int32(now[tile]) - np.int32(was[tile]), -most), most)
+                changes += change * np.sign(slope)
+                slopes += abs(slope)
+            squares += (2 * TILE_PX * changes / slopes) ** 2
+        steps_px[index] = np.sqrt(squares)
+    return steps_px
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from voxfold_phonation.arrays import Bools, Floats, kernel
 from voxfold_video.segmentation.inputs import CELL_PX, OUTLINER_GRID, Greys, network_input
-from voxfold_video.segmentation.network import Network
+from voxfold_video.segmentation.network import Graph
 from voxfold_video.segmentation.regions import Region
 
 # Probabilities this close to 0 or 1 are taken as certain, so that folds which touch have a width of exactly 0.
@@ -32,14 +32,14 @@ class Outlines:
         return masks
 
 
-def outline(frames: Greys, frame_levels: Floats, region: Region | None, network: Network) -> Outlines:
+def outline(frames: Greys, frame_levels: Floats, region: Region | None, outliner: Graph) -> Outlines:
     """The crop lies on the network's own grid, so a pixel's answer hardly depends on which crop holds it."""
     if region is None:
         return Outlines(np.zeros((len(frames), 1, 1), np.uint8), 0, 0)
     x, y, columns, rows = cv2.boundingRect(region.cells)
     top, height = _on_grid(y, rows, OUTLINER_GRID[0])
     left, width = _on_grid(x, columns, OUTLINER_GRID[1])
-    logits = network.outliner(network_input(frames, frame_levels, top, left, height, width))
+    logits = outliner(network_input(frames, frame_levels, top, left, height, width))
     inside = region.cells[top // CELL_PX :, left // CELL_PX :].repeat(CELL_PX, 0).repeat(CELL_PX, 1)
     inside = inside[: min(height, frames.shape[1] - top), : min(width, frames.shape[2] - left)]
     return Outlines(_soft_masks(logits, np.ascontiguousarray(inside)), top, left)

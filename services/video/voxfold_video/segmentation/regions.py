@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from voxfold_phonation.arrays import Floats
 from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_GRID, LOCATOR_REDUCTION, Greys, network_input
-from voxfold_video.segmentation.network import Network
+from voxfold_video.segmentation.network import Graph
 
 # Below this belief in every cell, nothing is outlined. It is low because the outliner can still answer "closed".
 MIN_BELIEF = 0.05
@@ -24,11 +24,11 @@ class Region:
     """The locator's belief in each of those cells, and 0 in the others."""
 
 
-def locate(halves: Greys, frame_levels: Floats, network: Network) -> Floats:
+def locate(halves: Greys, frame_levels: Floats, locator: Graph) -> Floats:
     """For frames at half size, the belief from 0 to 1 that each cell is at the glottis."""
     height, width = halves.shape[1:]
     padded = (-(-side // grid) * grid for side, grid in zip((height, width), LOCATOR_GRID, strict=True))
-    logits = network.locator(network_input(halves, frame_levels, 0, 0, *padded))
+    logits = locator(network_input(halves, frame_levels, 0, 0, *padded))
     cell = CELL_PX // LOCATOR_REDUCTION
     return np.asarray(expit(logits[:, : -(-height // cell), : -(-width // cell)]))
 

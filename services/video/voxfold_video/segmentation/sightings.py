@@ -52,14 +52,14 @@ class Lookout:
         self._beliefs: Floats | None = None
 
     def sight(self, moment: Moment) -> Sighting:
-        beliefs = locate(moment.darkest[None], moment.levels.mean(keepdims=True), self._network)[0]
+        beliefs = locate(moment.darkest[None], moment.levels.mean(keepdims=True), self._network.locator)[0]
         seen = best_region(beliefs)
         sure = seen if seen is not None and seen.beliefs.max() >= SURE_BELIEF else None
         self._move_camera(moment, sure)
         if self._beliefs is not None and len(moment.frames) > 1:
             beliefs = np.maximum(beliefs, self._beliefs * np.float32(BELIEF_FADING if sure else 1))
         self._beliefs = beliefs if self._shot else None
-        outlines = outline(moment.frames, moment.levels, best_region(beliefs), self._network)
+        outlines = outline(moment.frames, moment.levels, best_region(beliefs), self._network.outliner)
         if self._shot is None:
             return Sighting(moment, outlines, np.full(len(moment.frames), unseen(moment), np.int8), None, Pose())
         pose = self._shot.camera.pose

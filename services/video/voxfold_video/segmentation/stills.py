@@ -26,5 +26,5 @@ def _mask(frame: Greys, network: Network) -> Bools:
     factor = reduction(frame.shape)
     frames = reduced(frame[None], factor)
     frame_levels = levels(frames)
-    region = best_region(locate(reduced(frames, LOCATOR_REDUCTION), frame_levels, network)[0])
-    return np.asarray(outline(frames, frame_levels, region, network).masks(frame.shape, factor)[0])
+    region = best_region(locate(reduced(frames, LOCATOR_REDUCTION), frame_levels, network.locator)[0])
+    return np.asarray(outline(frames, frame_levels, region, network.outliner).masks(frame.shape, factor)[0])

@@ -34,6 +34,17 @@ def no_larynx(random: np.random.Generator) -> Example:
     return Example(frame, np.zeros_like(frame), np.zeros_like(frame))
 
 
+def covered(example: Example, random: np.random.Generator) -> Example:
+    """A clinical frame with other tissue over its folds."""
+    side = int(random.integers(35, 70))
+    cover = cv2.blur(cv2.dilate(example.region, np.ones((side, side), np.uint8)), (15, 15)) / np.float32(255)
+    _, _, width, height = cv2.boundingRect(cover.astype(np.bool_).view(np.uint8))
+    axis = int(random.integers(2))
+    other = np.roll(example.frame, random.choice((-1, 1)) * (height, width)[axis], axis)
+    frame = _grey(example.frame * (1 - cover) + other * cover)
+    return Example(frame, np.zeros_like(frame), np.zeros_like(frame))
+
+
 def model_larynx(random: np.random.Generator) -> Example:
     """A dark spindle between plain folds, as a silicone model or a simulation shows it."""
     y, x = np.mgrid[:SIDE_PX, :SIDE_PX] - SIDE_PX / 2

@@ -6,7 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from voxfold_video.segmentation.inputs import LOCATOR_REDUCTION, Greys, levels, reduced, reduction
+from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_REDUCTION, Greys, levels, reduced, reduction
+from voxfold_video.segmentation.network import Graph
+from voxfold_video.segmentation.regions import best_region, locate
 from voxfold_video.training.videos import Video
 
 # A frame borrows the masks of this many frames of its video, where their surroundings correlate this well with its own.
@@ -45,6 +47,18 @@ def examples(video: Video) -> list[Example]:
                 region = np.maximum(region, _borrowed(masks[lender], small[lender], own))
         found.append(Example(frame, mask, region))
     return found
+
+
+def placed(example: Example, locator: Graph) -> Example:
+    """A closed glottis that could borrow no region takes the locator's, which is where the outliner will meet it."""
+    if example.region.any():
+        return example
+    frames = example.frame[None]
+    region = best_region(locate(reduced(frames, LOCATOR_REDUCTION), levels(frames), locator)[0])
+    if region is None:
+        return example
+    best = (region.beliefs > region.beliefs.max() / 2).repeat(CELL_PX, 0).repeat(CELL_PX, 1)
+    return Example(example.frame, example.mask, best[: frames.shape[1], : frames.shape[2]] * np.uint8(255))
 
 
 def _borrowed(mask: Greys, lender: Greys, borrower: Greys) -> Greys:

@@ -2,10 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from itertools import islice
-from threading import Event
 
 import numpy as np
 import torch
@@ -13,48 +11,44 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from voxfold_video.segmentation.inputs import LOCATOR_GRID
-from voxfold_video.segmentation.network import INPUT, packed
+from voxfold_video.segmentation.network import INPUT, Graph, packed
 from voxfold_video.training import unet
 from voxfold_video.training.batches import Batches, locator_batches, outliner_batches
-from voxfold_video.training.examples import Example
+from voxfold_video.training.examples import Example, placed
 
-MUON_RATE, MUON_DECAY = 0.02, 0.03
+MUON_RATE, MUON_DECAY = 0.02, 0.05
 ADAM_RATE, ADAM_DECAY = 0.01, 0.01
 WARM_UP_STEPS = 30
 # The rates fall to 0 over this last share of the steps.
 COOLING_SHARE = 0.7
+# A cell that the locator misses cuts the mask, while a cell too many only costs time.
+MISS_WEIGHT = 3.0
+LOCATOR_WEIGHT = 10
 CROSS_ENTROPY_WEIGHT = 2
 # Added to both sides of Dice's ratio, so that an empty answer to an empty mask scores 1.
 DICE_SMOOTHING = 2
 
 
 def fit(videos: Sequence[Sequence[Example]], *, steps: int, seed: int, on_step: Callable[[], None]) -> bytes:
-    """A model file's content. `on_step` is called after each of the `steps` of each of the two networks.
-
-    Each network has one thread. That wastes less than sharing such small work out, and makes a run repeatable.
-    """
+    """A model file's content. `on_step` is called after each of the `steps` of each of the two networks."""
+    # One thread wastes less than sharing such small work out, and makes a run repeatable.
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    models = unet.locator(), unet.outliner()
-    first, second = np.random.default_rng(seed).spawn(2)
-    stop = Event()
-
-    def run(model: unet.UNet, batches: Batches) -> None:
-        for _ in descend(model, batches, steps):
-            on_step()
-            if stop.is_set():
-                return
-
-    with ThreadPoolExecutor(2) as pool:
-        try:
-            list(pool.map(run, models, (locator_batches(videos, first), outliner_batches(videos, second))))
-        finally:
-            stop.set()
-    return packed(*map(as_onnx, models))
+    random = np.random.default_rng(seed)
+    locator = _trained(unet.locator(), locator_batches(videos, random), _locator_loss, steps, on_step)
+    graph = Graph(locator)
+    videos = [[placed(example, graph) for example in video] for video in videos]
+    return packed(locator, _trained(unet.outliner(), outliner_batches(videos, random), _outliner_loss, steps, on_step))
 
 
-def descend(model: unet.UNet, batches: Batches, steps: int) -> Iterator[float]:
-    """Train, yielding each step's loss. Muon takes the hidden filters, and AdamW the rest."""
+def _trained(
+    model: unet.UNet,
+    batches: Batches,
+    loss: Callable[[Tensor, Tensor], Tensor],
+    steps: int,
+    on_step: Callable[[], None],
+) -> bytes:
+    """The trained network as ONNX. Muon takes the hidden filters, and AdamW the rest."""
     for parameter in model.parameters():
         if parameter.ndim == 4:
             parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
@@ -70,9 +64,8 @@ def descend(model: unet.UNet, batches: Batches, steps: int) -> Iterator[float]:
     for step, (inputs, targets) in enumerate(islice(batches, steps)):
         with torch.autocast("cpu", enabled=has_bfloat16):
             logits = model(torch.from_numpy(inputs).contiguous(memory_format=torch.channels_last))
-        loss = _loss(logits.float(), torch.from_numpy(targets))
         model.zero_grad()
-        torch.autograd.backward(loss)
+        torch.autograd.backward(loss(logits.float(), torch.from_numpy(targets)))
         for matrix, value in zip(matrices, hidden.values(), strict=True):
             assert value.grad is not None
             matrix.grad = value.grad.permute(0, 2, 3, 1).reshape(matrix.shape)
@@ -80,10 +73,15 @@ def descend(model: unet.UNet, batches: Batches, steps: int) -> Iterator[float]:
         for optimiser, rate in zip(optimisers, (MUON_RATE, ADAM_RATE), strict=True):
             optimiser.param_groups[0]["lr"] = pace * rate
             optimiser.step()
-        yield loss.item()
+        on_step()
+    return as_onnx(model)
 
 
-def _loss(logits: Tensor, targets: Tensor) -> Tensor:
+def _locator_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    return LOCATOR_WEIGHT * binary_cross_entropy_with_logits(logits, targets, pos_weight=torch.tensor(MISS_WEIGHT))
+
+
+def _outliner_loss(logits: Tensor, targets: Tensor) -> Tensor:
     beliefs, pixels = logits.sigmoid(), (1, 2, 3)
     dice = (2 * (beliefs * targets).sum(pixels) + DICE_SMOOTHING) / ((beliefs + targets).sum(pixels) + DICE_SMOOTHING)
     return CROSS_ENTROPY_WEIGHT * binary_cross_entropy_with_logits(logits, targets) + (1 - dice.mean())

@@ -1,6 +1,7 @@
 """The two networks: small U-Nets (Ronneberger, Fischer and Brox 2015) that do no work at full resolution."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from torch import Tensor, nn
@@ -13,14 +14,17 @@ class UNet(nn.Module):
     The widths are multiples of 16, which is how ONNX Runtime blocks channels for AVX-512.
     """
 
-    def __init__(self, stride: tuple[int, int], widths: Sequence[int], outputs: tuple[int, int]) -> None:
+    def __init__(
+        self, stride: tuple[int, int], widths: Sequence[int], outputs: tuple[int, int], *, separable: bool
+    ) -> None:
         super().__init__()
+        block = partial(_Residual, separable=separable)
         self.outputs = outputs
-        self.stem = nn.Sequential(_layer(1, widths[0], (stride[0] + 4, stride[1] + 4), stride, 2), _Residual(widths[0]))
-        self.downs = nn.ModuleList(nn.Sequential(_layer(a, b, 2, 2, 0), _Residual(b)) for a, b in pairwise(widths))
-        self.bottom = _Residual(widths[-1])
+        self.stem = nn.Sequential(_layer(1, widths[0], (stride[0] + 4, stride[1] + 4), stride, 2), block(widths[0]))
+        self.downs = nn.ModuleList(nn.Sequential(_layer(a, b, 2, 2, 0), block(b)) for a, b in pairwise(widths))
+        self.bottom = block(widths[-1])
         self.ups = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
-        self.merges = nn.ModuleList(_Residual(width) for width in widths[:-1])
+        self.merges = nn.ModuleList(block(width) for width in widths[:-1])
         self.head = nn.Conv2d(widths[0], outputs[0] * outputs[1], 1)
         # The glottis is a small share of any picture.
         nn.init.constant_(self.head.get_parameter("bias"), -3)
@@ -40,18 +44,21 @@ class UNet(nn.Module):
 
 
 def locator() -> UNet:
-    return UNet((4, 4), (32, 48, 64, 64), (1, 1))
+    return UNet((4, 4), (32, 48, 64, 64), (1, 1), separable=False)
 
 
 def outliner() -> UNet:
-    """The glottis is long and upright, so its outline needs more detail across than along."""
-    return UNet((4, 2), (16, 32, 48), (4, 2))
+    """It runs on every frame, so its filters are separable. An upright glottis needs more detail across than along."""
+    return UNet((4, 2), (16, 32, 64), (4, 2), separable=True)
 
 
 class _Residual(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, *, separable: bool) -> None:
         super().__init__()
-        self.change = nn.Sequential(nn.Conv2d(width, width, 3, padding=1, bias=False), nn.BatchNorm2d(width))
+        filters: list[nn.Module] = [nn.Conv2d(width, width, 3, padding=1, groups=width if separable else 1, bias=False)]
+        if separable:
+            filters += [nn.BatchNorm2d(width), nn.ReLU(), nn.Conv2d(width, width, 1, bias=False)]
+        self.change = nn.Sequential(*filters, nn.BatchNorm2d(width))
 
     def forward(self, features: Tensor) -> Tensor:
         changed: Tensor = self.change(features) + features
