@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from voxfold.commands import demo, screen, separate, serve, simulate, token
+from voxfold.commands import demo, screen, segment, separate, serve, simulate, token, train
 from voxfold.terminal import printable
 from voxfold_runtime.errors import SetupError, first_error
 
@@ -14,7 +14,9 @@ app = typer.Typer(
 )
 app.command()(screen.screen)
 app.command()(separate.separate)
+app.command()(segment.segment)
 app.command()(simulate.simulate)
+app.command()(train.train)
 app.command()(serve.serve)
 app.command()(serve.service)
 app.command()(demo.demo)

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from voxfold.screening.out_folder import write_files
-from voxfold.screening.sources import Source
+from voxfold.screening.sources import read_parts
 from voxfold.services import MODULES
 from voxfold.terminal import printable
 from voxfold_api.v1 import audio_pb2 as api
-from voxfold_gateway.textgrid import kind_name, textgrid
+from voxfold_gateway.textgrid import kind_name, point_tier, span_tiers, textgrid
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.message_json import to_json
@@ -25,12 +25,14 @@ def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *,
         raise SetupError("The sources would overwrite the file that they come from. Choose another --out.")
     response = asyncio.run(_call(file, request))
     marks = response.cycle_marks
-    marks_s = {"first": marks.first_s, "second": marks.second_s} if request.with_cycle_marks else {}
+    tiers = span_tiers(response.spans, response.duration_s)
+    if request.with_cycle_marks:
+        tiers += [point_tier("first", marks.first_s), point_tier("second", marks.second_s)]
     files = {
         "first.wav": response.first_wav,
         "second.wav": response.second_wav,
         "residual.wav": response.residual_wav,
-        "spans.TextGrid": textgrid(response.duration_s, response.spans, marks_s),
+        "spans.TextGrid": textgrid(response.duration_s, tiers),
         "loudness.csv": _loudness_csv(response.loudness) if response.HasField("loudness") else None,
     }
     if not write_files(out, files):
@@ -46,7 +48,7 @@ def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *,
 
 async def _call(file: Path, request: api.SeparateSourcesRequest) -> api.SeparateSourcesResponse:
     try:
-        Source({"audio": file}).read_parts()
+        read_parts({"audio": file})
     except InputError as error:
         raise SetupError(str(error)) from None
     request.audio.key = "audio"

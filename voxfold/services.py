@@ -2,6 +2,7 @@
 
 MODULES = {
     "audio": "voxfold_audio.service",
+    "video": "voxfold_video.service",
     "classification": "voxfold_classification.service",
 }
 GATEWAY = "gateway"

@@ -6,6 +6,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from typing import BinaryIO
 
 from aiolimiter import AsyncLimiter
 from prometheus_client import Counter
@@ -19,7 +20,7 @@ from voxfold_gateway.intake import Pieces, Upload
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.tokens import find_caller
 from voxfold_runtime.bus import Bus
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_runtime.errors import Code, InputError, RefusalError
 from voxfold_runtime.settings import Settings
 
 DEFAULT_PAGE_SIZE = 50
@@ -78,6 +79,15 @@ class Gateway:
 
     async def get(self, caller: Caller, recording_id: str, analysis: int = 0) -> Recording:
         return await self._database.run(records.get, caller, recording_id, analysis)
+
+    async def open_glottis(self, caller: Caller, recording_id: str, analysis: int = 0) -> BinaryIO:
+        recording = await self.get(caller, recording_id, analysis)
+        if not recording.HasField("video"):
+            raise RefusalError(Code.NOT_FOUND, "This recording has no video that has been analysed.")
+        try:
+            return self.settings.blobs.open_key(graph.glottis_key(recording))
+        except InputError:
+            raise RefusalError(Code.NOT_FOUND, "The arrays are not in the blob store. Analyse it again.") from None
 
     async def page(self, caller: Caller, size: int, token: str) -> ListRecordingsResponse:
         return await self._database.run(records.page, caller, min(size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE), token)

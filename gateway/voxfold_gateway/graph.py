@@ -7,19 +7,27 @@ command calls it in memory.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import cast
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from voxfold_api.v1 import audio_pb2, classification_pb2, job_pb2
+from voxfold_api.v1 import audio_pb2, classification_pb2, job_pb2, video_pb2
 from voxfold_api.v1 import recording_pb2 as api
 from voxfold_api.v1.media_pb2 import Media
 
-PARTS = ("audio", "speech")
-REQUIRED_PART = "audio"
+PARTS = ("video", "audio", "speech", "sidecar")
+MAIN_PARTS = PARTS[:2]
+"""A recording has one of these, or both."""
+GLOTTIS = "glottis"
+"""The arrays that the video step leaves in the blob store."""
 MAX_ATTEMPTS = 3
 VERSION = version("voxfold")
+DONE = (api.STEP_STATE_COMPLETED, api.STEP_STATE_SKIPPED)
+
+Files = Mapping[str, Media]
+"""A recording's media by part, and its GLOTTIS."""
 
 
 @dataclass(frozen=True)
@@ -27,31 +35,75 @@ class Step:
     service: str
     method: MethodDescriptor
     after: tuple[str, ...]
-    request: Callable[[api.Recording, Mapping[str, Media]], Message]
-    """Builds the method's request from the findings so far and the recording's media, by part."""
+    request: Callable[[api.Recording, Files], Message | str]
+    """Builds the method's request from the findings so far, or says why the step does not apply."""
 
+
+def _audio(recording: api.Recording, files: Files) -> Message | str:
+    if "audio" not in files:
+        return "The recording has no audio file."
+    return audio_pb2.AnalyseAudioRequest(
+        audio=files["audio"], speech=files.get("speech"), options=recording.settings.audio
+    )
+
+
+def _video(recording: api.Recording, files: Files) -> Message | str:
+    if "video" not in files:
+        return "The recording has no video."
+    return video_pb2.AnalyseVideoRequest(
+        video=files["video"],
+        sidecar=files.get("sidecar"),
+        options=recording.settings.video,
+        glottis_key=files[GLOTTIS].key,
+    )
+
+
+def _camera_audio(recording: api.Recording, files: Files) -> Message | str:
+    if "audio" in files:
+        return "The audio file is analysed instead."
+    if not recording.video.has_sound:
+        return "The video has no sound track that runs in real time."
+    return _audio(recording, {**files, "audio": files["video"]})
+
+
+def _area(recording: api.Recording, files: Files) -> Message | str:
+    if not recording.video.spans:
+        return "There is no video with spans of vibration."
+    return audio_pb2.ModelAreaRequest(
+        glottis=files[GLOTTIS],
+        spans=recording.video.spans,
+        audio=files.get("audio"),
+        channel=recording.audio.channel,
+        camera=files["video"] if recording.video.has_sound else None,
+    )
+
+
+def _classification(recording: api.Recording, _: Files) -> Message:
+    findings = {name: getattr(recording, name) for name in ("audio", "video") if recording.HasField(name)}
+    return classification_pb2.ClassifyRequest(**findings, alignment=recording.area.alignment)
+
+
+_AUDIO = audio_pb2.DESCRIPTOR.services_by_name["AudioService"].methods_by_name
+_VIDEO = video_pb2.DESCRIPTOR.services_by_name["VideoService"].methods_by_name
+_CLASSIFICATION = classification_pb2.DESCRIPTOR.services_by_name["ClassificationService"].methods_by_name
 
 GRAPH = {
-    "audio": Step(
-        service="audio",
-        method=audio_pb2.DESCRIPTOR.services_by_name["AudioService"].methods_by_name["AnalyseAudio"],
-        after=(),
-        request=lambda recording, media: audio_pb2.AnalyseAudioRequest(
-            audio=media["audio"], speech=media.get("speech"), options=recording.settings.audio
-        ),
-    ),
-    "classification": Step(
-        service="classification",
-        method=classification_pb2.DESCRIPTOR.services_by_name["ClassificationService"].methods_by_name["Classify"],
-        after=("audio",),
-        request=lambda recording, _: classification_pb2.ClassifyRequest(audio=recording.audio),
-    ),
+    "audio": Step("audio", _AUDIO["AnalyseAudio"], (), _audio),
+    "video": Step("video", _VIDEO["AnalyseVideo"], (), _video),
+    "camera_audio": Step("audio", _AUDIO["AnalyseAudio"], ("video",), _camera_audio),
+    "area": Step("audio", _AUDIO["ModelArea"], ("audio", "video"), _area),
+    "classification": Step("classification", _CLASSIFICATION["Classify"], ("camera_audio", "area"), _classification),
 }
+"""Each step comes after those that it waits for."""
 SERVICES = {step.service: step.method.containing_service for step in GRAPH.values()}
 
 
 def media_key(recording_id: str, part: str) -> str:
     return f"{recording_id}.{part}"
+
+
+def glottis_key(recording: api.Recording) -> str:
+    return media_key(recording.id, f"{recording.analysis}.{GLOTTIS}")
 
 
 def new_recording(recording_id: str, parts: Sequence[api.Part], settings: api.AnalysisSettings) -> api.Recording:
@@ -73,11 +125,15 @@ def new_recording(recording_id: str, parts: Sequence[api.Part], settings: api.An
 
 
 def send_ready_steps(recording: api.Recording) -> list[job_pb2.Job]:
-    """Mark as sent each step that waits for nothing more, and give their jobs."""
-    completed = {step.name for step in recording.steps if step.state == api.STEP_STATE_COMPLETED}
+    """Skip or mark as sent each step that waits for nothing more, and give the jobs."""
     jobs = []
     for step in recording.steps:
-        if step.state == api.STEP_STATE_WAITING and completed.issuperset(GRAPH[step.name].after):
+        waits = any(_progress(recording, name).state not in DONE for name in GRAPH[step.name].after)
+        if step.state != api.STEP_STATE_WAITING or waits:
+            continue
+        if isinstance(request := _request(recording, step.name), str):
+            step.state, step.reason = api.STEP_STATE_SKIPPED, request
+        else:
             step.state = api.STEP_STATE_SENT
             step.attempts += 1
             jobs.append(job_for(recording, step.name))
@@ -85,13 +141,12 @@ def send_ready_steps(recording: api.Recording) -> list[job_pb2.Job]:
 
 
 def job_for(recording: api.Recording, name: str) -> job_pb2.Job:
-    """The job of a step's latest attempt."""
-    media = {part.name: Media(key=media_key(recording.id, part.name)) for part in recording.parts}
+    """The job of a sent step's latest attempt."""
     attempt = _progress(recording, name).attempts
     return job_pb2.Job(
         id=job_pb2.JobId(recording_id=recording.id, analysis=recording.analysis, step=name, attempt=attempt),
         method=GRAPH[name].method.full_name,
-        request=GRAPH[name].request(recording, media).SerializeToString(),
+        request=cast(Message, _request(recording, name)).SerializeToString(),
     )
 
 
@@ -103,7 +158,7 @@ def advance(recording: api.Recording, name: str, outcome: job_pb2.Outcome) -> li
         step.duration_s = outcome.duration_s
         response = GetMessageClass(GRAPH[name].method.output_type).FromString(outcome.response)
         recording.MergeFrom(api.Recording(**{field.name: value for field, value in response.ListFields()}))
-        if all(step.state == api.STEP_STATE_COMPLETED for step in recording.steps):
+        if all(step.state in DONE for step in recording.steps):
             _complete(recording)
     elif outcome.failure.kind == job_pb2.FAILURE_KIND_FAULT and step.attempts < MAX_ATTEMPTS:
         step.state = api.STEP_STATE_WAITING
@@ -144,6 +199,11 @@ def _complete(recording: api.Recording) -> None:
     else:
         recording.state = api.RECORDING_STATE_COMPLETED
         recording.finished_at.GetCurrentTime()
+
+
+def _request(recording: api.Recording, name: str) -> Message | str:
+    files = {part.name: Media(key=media_key(recording.id, part.name)) for part in recording.parts}
+    return GRAPH[name].request(recording, {**files, GLOTTIS: Media(key=glottis_key(recording))})
 
 
 def _progress(recording: api.Recording, name: str) -> api.Step:

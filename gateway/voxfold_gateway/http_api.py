@@ -1,8 +1,9 @@
 """The HTTP API. Every route on `guarded` needs a token."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, suppress
+from functools import partial
 from typing import Annotated, Any, cast
 
 from fastapi import APIRouter, Depends, FastAPI, Header, Path, Query, Request, Response
@@ -28,6 +29,7 @@ from voxfold_runtime.message_json import to_json
 MAX_WAIT_S = 60
 MAX_NUMBER = 2**31 - 1
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+BYTES = "application/octet-stream"
 RETRY = {"Retry-After": "1"}
 ADVICE = {Code.UNAUTHENTICATED: {"WWW-Authenticate": "Bearer"}, Code.RESOURCE_EXHAUSTED: RETRY, Code.UNAVAILABLE: RETRY}
 
@@ -54,6 +56,7 @@ async def _caller(request: Request, token: Annotated[str, Depends(_token)]) -> C
 Authenticated = Annotated[Caller, Depends(_caller)]
 RecordingId = Annotated[str, Path(alias="id")]
 Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_S, description="Seconds to wait for the analysis to finish.")]
+Analysis = Annotated[int, Query(ge=0, le=MAX_NUMBER, description="The number of an earlier analysis.")]
 
 operations = APIRouter(tags=["operations"])
 guarded = APIRouter(dependencies=[Depends(_caller)], tags=["recordings"])
@@ -123,11 +126,25 @@ async def get_recording(
     caller: Authenticated,
     recording_id: RecordingId,
     wait: Wait = 0,
-    analysis: Annotated[int, Query(ge=0, le=MAX_NUMBER, description="The number of an earlier analysis.")] = 0,
+    analysis: Analysis = 0,
 ) -> Response:
     """A recording with its result."""
     gateway = _gateway(request)
     return _json(await _settled(gateway, caller, await gateway.get(caller, recording_id, analysis), wait))
+
+
+@guarded.get("/v1/recordings/{id}/glottis", response_class=Response, responses={200: {"content": {BYTES: {}}}})
+async def get_glottis(
+    request: Request, caller: Authenticated, recording_id: RecordingId, analysis: Analysis = 0
+) -> Response:
+    """A video's edge trajectories, waveforms, kymograms and frequency images, as a NumPy .npz file."""
+    file = await _gateway(request).open_glottis(caller, recording_id, analysis)
+
+    def chunks() -> Iterator[bytes]:
+        with file:
+            yield from iter(partial(file.read, 2**20), b"")
+
+    return StreamingResponse(chunks(), media_type=BYTES, headers=PRIVATE)
 
 
 @guarded.get(

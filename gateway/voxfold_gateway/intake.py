@@ -102,15 +102,15 @@ class Upload:
 
 def _check_part_name(name: str) -> None:
     if name not in graph.PARTS:
-        raise invalid(f"A recording's parts are named {' and '.join(graph.PARTS)}.")
+        raise invalid(f"A recording's parts are named {', '.join(graph.PARTS)}.")
 
 
 def _check(header: UploadHeader) -> None:
     names = [part.name for part in header.parts]
     for name in names:
         _check_part_name(name)
-    if graph.REQUIRED_PART not in names:
-        raise invalid(f"The upload needs a file in the part '{graph.REQUIRED_PART}'.")
+    if set(names).isdisjoint(graph.MAIN_PARTS):
+        raise invalid("The upload needs a file in the part 'audio' or 'video'.")
     if len(set(names)) < len(names):
         raise invalid("A part appears twice. Upload each recording on its own.")
     if any(len(part.file) > MAX_FILE_NAME_LENGTH for part in header.parts):

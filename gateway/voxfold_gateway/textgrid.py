@@ -1,11 +1,14 @@
 """Spans and cycle marks as a Praat TextGrid."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
+
+Tier = tuple[str, str, list[tuple[object, ...]]]
+"""Its class, name and entries."""
 
 
 def kind_name(span: span_pb2.Span) -> str:
@@ -13,24 +16,38 @@ def kind_name(span: span_pb2.Span) -> str:
 
 
 def recording_textgrid(recording: Recording) -> bytes | None:
-    if recording.state != RECORDING_STATE_COMPLETED or not recording.audio.duration_s:
+    """On the audio's time axis, with the video's tiers too if it was aligned; without audio, on the video's."""
+    audio, video, alignment = recording.audio, recording.video, recording.area.alignment
+    duration_s = audio.duration_s or video.duration_s
+    if recording.state != RECORDING_STATE_COMPLETED or not duration_s:
         return None
-    return textgrid(recording.audio.duration_s, recording.audio.spans, {})
+    tiers = span_tiers(audio.spans, duration_s) if audio.duration_s else []
+    if not audio.duration_s or alignment.HasField("offset_s"):
+        tiers += span_tiers(video.spans, duration_s, prefix="video_", offset_s=alignment.offset_s)
+    return textgrid(duration_s, tiers)
 
 
-def textgrid(duration_s: float, spans: Sequence[span_pb2.Span], marks_s: Mapping[str, Iterable[float]]) -> bytes:
-    """Interval tiers of the spans' kinds and frequencies, and a point tier for each row of marks, by its name."""
+def span_tiers(
+    spans: Sequence[span_pb2.Span], duration_s: float, *, prefix: str = "", offset_s: float = 0
+) -> list[Tier]:
+    """Interval tiers of the spans' kinds and frequencies."""
     labels = {
         "kind": [kind_name(span) for span in spans],
         "f1_hz": [f"{span.f1_hz:.1f}" if span.f1_hz else "" for span in spans],
         "f2_hz": [f"{span.f2_hz:.1f}" if span.f2_hz else "" for span in spans],
     }
-    times_s = [(span.start_s, min(span.end_s, duration_s)) for span in spans]
-    tiers: list[tuple[str, str, list[tuple[object, ...]]]] = [
-        ("IntervalTier", name, [(*edges_s, text) for edges_s, text in zip(times_s, texts, strict=True)])
+    times_s = [(max(span.start_s + offset_s, 0), min(span.end_s + offset_s, duration_s)) for span in spans]
+    return [
+        ("IntervalTier", prefix + name, [(a, b, text) for (a, b), text in zip(times_s, texts, strict=True) if a < b])
         for name, texts in labels.items()
     ]
-    tiers += [("TextTier", name, [(time_s, "") for time_s in row_s]) for name, row_s in marks_s.items()]
+
+
+def point_tier(name: str, times_s: Iterable[float]) -> Tier:
+    return "TextTier", name, [(time_s, "") for time_s in times_s]
+
+
+def textgrid(duration_s: float, tiers: Sequence[Tier]) -> bytes:
     extent = {"xmin": 0, "xmax": duration_s}
     grid = {"tiers": [{"class": kind, "name": name, "entries": entries, **extent} for kind, name, entries in tiers]}
     return str(getTextgridAsStr(grid | extent, "long_textgrid", includeBlankSpaces=True)).encode()

@@ -7,7 +7,7 @@ from multipart import MultipartError, MultipartSegment, PushMultipartParser, par
 
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Patient
-from voxfold_gateway.graph import PARTS, REQUIRED_PART
+from voxfold_gateway.graph import MAIN_PARTS, PARTS
 from voxfold_gateway.intake import Pieces, invalid
 
 MAX_TEXT_BYTES = 16_384
@@ -20,14 +20,14 @@ TEXT_FIELDS = {
 }
 FORM_SCHEMA = {
     "type": "object",
-    "required": [REQUIRED_PART],
+    "anyOf": [{"required": [part]} for part in MAIN_PARTS],
     "additionalProperties": False,
     "properties": {
         **{part: {"type": "string", "format": "binary"} for part in PARTS},
         **{name: {"type": "string", "description": description} for name, description in TEXT_FIELDS.items()},
     },
 }
-HOW = f"Send the file as multipart/form-data, as curl -F {REQUIRED_PART}=@voice.wav does."
+HOW = "Send the file as multipart/form-data, as curl -F audio=@voice.wav does."
 
 
 def parse_settings(text: str | bytes) -> AnalysisSettings:

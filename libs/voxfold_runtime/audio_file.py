@@ -1,7 +1,6 @@
 """Reading audio files. Every interface reads through here."""
 
 import io
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -12,22 +11,17 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from voxfold_runtime.containers import moving_pictures, open_container, skip_other_tracks
+from voxfold_runtime.declared_length import Length, check_length
 from voxfold_runtime.errors import InputError
 
 MAX_DURATION_S = 30 * 60
 MAX_CHANNELS = 16
 RATE_RANGE_HZ = (8_000, 384_000)
 # Playlists and scripts are left out, so that a file cannot name another file or an address to open.
-FORMATS = "wav,w64,aiff,au,caf,flac,nsp,nistsphere,wv,mp3,aac,amr,ogg,mov,matroska,asf,avi"
+FORMATS = "wav,w64,aiff,caf,flac,nsp,wv,mp3,aac,amr,ogg,mov,matroska,asf,avi"
 FORMATS_WITH_EXACT_LENGTH = {"flac", "aiff", "mov", "matroska"}
 LENGTH_TOLERANCE_S = 0.15
 """Encoders pad or trim up to a few frames."""
-PLACEHOLDER_BYTES = 0x7FFF_0000
-"""Recorders that never finish a WAV header leave its length at zero or above this."""
-HEADER_TOLERANCE_BYTES = 64
-SIZE_FIELDS = {b"RIFF": slice(4, 8), b"RF64": slice(20, 28), b"riff": slice(16, 24), b"FORMDS16": slice(8, 12)}
-TRAILER = re.compile(rb"ID3|TAG|APET|[A-Za-z_][A-Za-z0-9_ ]{3}")
-"""How notes start that a program has put after the sound."""
 DAMAGED = "The file is damaged or cut off part of the way in. Copy or export it again."
 CUT_OFF = "The file is cut off: it holds less sound than its header promises. Copy or export it again."
 
@@ -93,7 +87,13 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
 def _open(file: BinaryIO) -> InputContainer:
     if not file.seek(0, io.SEEK_END):
         raise InputError("The file is empty.")
-    options = {"ignore_length": "1"} if _check_declared_size(file) else {}
+    length = check_length(file)
+    if length is Length.CUT_OFF:
+        raise InputError(CUT_OFF)
+    file.seek(0)
+    if file.read(4) == b"RIFX":  # FFmpeg reads some of these in the wrong byte order.
+        raise InputError("This is a big-endian WAV file (RIFX). Save it as an ordinary WAV or FLAC file.")
+    options = {"ignore_length": "1"} if length is Length.UNFINISHED else {}
     try:
         container = open_container(file, FORMATS, **options)
     except av.FFmpegError as error:
@@ -113,6 +113,8 @@ def _open(file: BinaryIO) -> InputContainer:
 def _check_limits(container: InputContainer) -> None:
     if not container.streams.audio or container.streams.audio[0].codec_context is None:
         raise InputError("The file has no sound track that can be decoded.")
+    if len(container.streams.audio) > 1 and moving_pictures(container) is None:
+        raise InputError(f"The file has {len(container.streams.audio)} sound tracks. Export the one with the voice.")
     stream = container.streams.audio[0]
     low, high = RATE_RANGE_HZ
     if not low <= stream.rate <= high:
@@ -140,22 +142,6 @@ def _promised_s(container: InputContainer) -> float:
         return 0
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
-
-
-def _check_declared_size(file: BinaryIO) -> bool:
-    """Refuse a file that is shorter than its header says, and tell whether it goes on past a stale WAV header.
-
-    FFmpeg would silently read less than was recorded in both cases, and the part that is lost may hold the finding.
-    """
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    header = file.read(32)
-    field = next((header[place] for start, place in SIZE_FIELDS.items() if header.startswith(start)), b"")
-    declared = int.from_bytes(field, "little")
-    if size + HEADER_TOLERANCE_BYTES < declared < PLACEHOLDER_BYTES:
-        raise InputError(CUT_OFF)
-    if not header.startswith(b"RIFF") or not 0 < declared < size - HEADER_TOLERANCE_BYTES:
-        return False
-    file.seek(declared + 8 + declared % 2)
-    return not TRAILER.match(file.read(4))
+    # Matroska's duration counts from zero, wherever the timestamps start.
+    start = max(container.start_time or 0, 0)
+    return ((container.duration or 0) - start) / av.time_base if len(container.streams) == 1 else 0

@@ -42,7 +42,7 @@ class Settings(BaseSettings):
     # With two, one recording that hangs leaves a slot for the rest.
     slots: PositiveInt = Field(default_factory=lambda: max(2, count_cores()))
     step_deadline_s: PositiveFloat = DEFAULT_DEADLINE_S
-    max_upload_mb: PositiveInt = 1024
+    max_upload_mb: PositiveInt = 32 * 1024
     max_pending: PositiveInt = 10_000
     requests_per_s: PositiveInt = 200
     upload_idle_s: PositiveFloat = 60

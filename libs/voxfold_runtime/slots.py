@@ -20,7 +20,7 @@ from voxfold_runtime.errors import SetupError
 from voxfold_runtime.outcomes import failed
 from voxfold_runtime.slot_process import LENGTH
 
-DEFAULT_DEADLINE_S = 300.0
+DEFAULT_DEADLINE_S = 600.0
 SLOW_WARM_UP_S = 2.0
 """Kernels load from numba's cache in less than this."""
 COMPILING = "Preparing the numerical kernels. The first run after installing compiles them, which can take a minute."

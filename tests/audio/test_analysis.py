@@ -7,10 +7,10 @@ from tests.sounds import RATE_HZ, analysed, noise, saved, speech, vowel, whisper
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_api.v1.classification_pb2 import VERDICT_DIPLOPHONIC, VERDICT_NOT_ASSESSABLE, ClassifyRequest
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC, SPAN_KIND_SUBHARMONIC
-from voxfold_audio import messages
 from voxfold_classification.service import classify
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_phonation.synthesis import Model
+from voxfold_runtime.findings import span_messages
 
 VOICE = vowel(duration_s=2) + noise(2, 1e-4)
 PAUSE = noise(1, 1e-4)
@@ -128,7 +128,7 @@ def test_a_second_oscillator_is_found_in_one_syllable_of_speech():
 def test_half_an_hour_of_spans_fits_a_brokers_message():
     track_hz = np.linspace(200, 210, 12)
     spans = [Span(n / 4, n / 4 + 0.24, SpanKind.DIPLOPHONIC, track_hz, 1.3 * track_hz) for n in range(4 * 1800)]
-    assert api.AudioAnalysis(spans=messages.span_messages(spans)).ByteSize() < 600_000
+    assert api.AudioAnalysis(spans=span_messages(spans)).ByteSize() < 600_000
 
 
 @voices.needs_data

@@ -39,7 +39,7 @@ def test_subharmonics_are_named_but_are_not_diplophonia():
     [
         ((), "No phonation"),
         ((("regular", 0.14),), "only 0.14 s"),
-        ((("regular", 0.4), ("irregular", 1.6)), "80% of the sound is too irregular"),
+        ((("regular", 0.4), ("irregular", 1.6)), "80% of the phonation is too irregular"),
     ],
 )
 def test_too_little_evidence_is_never_a_negative_result(parts, cause):

@@ -47,7 +47,7 @@ def test_a_stopped_suite_ends_cleanly_and_finishes_its_work_when_started_again(t
     assert suite.supervisor.returncode == 0
     assert until(lambda: all(map(has_ended, processes)))
     stopped = {record["process"] for record in suite.records() if record["message"] == "Stopped"}
-    assert stopped == {"supervisor", "gateway", "audio", "classification"}
+    assert stopped == {"supervisor", "gateway", "audio", "video", "classification"}
     assert not [record for record in suite.records() if record["level"] == "ERROR"]
     (tmp_path / "go").touch()
     with running_suite(tmp_path, **STAND_INS) as suite, suite.client() as client:
@@ -58,7 +58,7 @@ def test_everything_listens_on_loopback_and_keeps_its_files_private(suite, clien
     upload(client)
     sockets = [connection for process in suite.descendants() for connection in process.net_connections()]
     listening = [connection.laddr.ip for connection in sockets if connection.status == psutil.CONN_LISTEN]
-    assert len(listening) == 7
+    assert len(listening) == 9
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
     assert stat.S_IMODE(suite.data.stat().st_mode) == 0o700
     assert not any(path.stat().st_mode & 0o077 for path in suite.media())
@@ -67,7 +67,7 @@ def test_everything_listens_on_loopback_and_keeps_its_files_private(suite, clien
 def test_logs_follow_a_recording_by_its_id_and_nothing_outside_the_database_names_it_or_holds_a_secret(suite, client):
     good, _ = (upload(client, order, name="Private.wav", patient="private-7").json() for order in (b"two", b"raise"))
     processes = {record["process"] for record in suite.records() if record.get("recording_id") == good["id"]}
-    assert processes == {"gateway", "audio", "classification"}
+    assert processes == {"gateway", "audio", "video", "classification"}
     with suite.client("admin") as admin:
         exposed = [suite.log.read_text(), admin.get("/metrics").text, *(path.name for path in suite.media())]
     exposed += [" ".join(process.cmdline()) for process in suite.descendants()]
@@ -95,6 +95,10 @@ def test_the_demo_screens_its_examples_and_then_real_vowels_with_the_token_that_
             "screen", "--json", "--server", suite.url, *vowels, VOXFOLD_TOKEN=re.search(r"vf_\S+", printed)[0]
         )
         assert suite.url in printed
+        video = suite.data / "examples" / "two-folds.mkv"
+        voxfold("screen", "--server", suite.url, video, "--out", tmp_path, VOXFOLD_TOKEN=suite.token())
+    assert len(list(tmp_path.glob("two-folds-*/phonovibrogram.png"))) == 1
+    assert re.search(r"video: .* diplophonic, 190 and 245 Hz, left-right", printed)
     assert re.search(r"two-oscillators\.wav +diplophonic", printed)
     assert re.search(r"regular\.wav +no diplophonia", printed)
     assert [line["verdict"] for line in json_lines(run.stdout)] == ["VERDICT_DIPLOPHONIC"] * 2

@@ -48,6 +48,14 @@ def test_a_recording_without_spans_has_an_empty_textgrid_and_a_failed_one_has_no
     assert recording_textgrid(FAILED) is None
 
 
+def test_an_aligned_videos_spans_lie_on_the_audios_time_axis(tmp_path):
+    recording = completed()
+    recording.MergeFrom(Recording(video={"duration_s": 1.4, "spans": SPANS}, area={"alignment": {"offset_s": -0.5}}))
+    (tmp_path / "both.TextGrid").write_bytes(recording_textgrid(recording))
+    starts_s, kinds = zip(*praat_intervals(tmp_path / "both.TextGrid", 4), strict=True)
+    assert (starts_s, kinds) == (pytest.approx((0, 0.4, 0.9)), ("diplophonic", "regular", ""))
+
+
 def test_the_table_has_numbers_as_numbers_and_empty_cells_with_their_reasons():
     good, bad = rows(completed('Müller, "Zoë"\n.WAV'), FAILED)
     assert (good["file"], good["verdict"]) == ('Müller, "Zoë"\n.WAV', "diplophonic")

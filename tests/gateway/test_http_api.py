@@ -105,6 +105,16 @@ def test_the_openapi_document_describes_results_from_the_protos(client):
     assert "SPAN_KIND_DIPLOPHONIC" in schemas["Span"]["properties"]["kind"]["enum"]
 
 
+def test_each_analysis_of_a_video_keeps_its_arrays_for_its_own_site(suite, client):
+    recording = client.post("/v1/recordings?wait=60", files={"video": ("folds.mkv", b"frames")}).json()
+    path = f"/v1/recordings/{recording['id']}"
+    assert client.post(f"{path}/reanalyse?wait=60", json={"video": {"fps": 4000}}).json()["analysis"] == 2
+    assert [client.get(f"{path}/glottis{query}").content for query in ("", "?analysis=1")] == [b"frames"] * 2
+    assert client.get(f"/v1/recordings/{upload(client).json()['id']}/glottis").status_code == 404
+    with suite.client("admin", "west") as stranger:
+        assert stranger.get(f"{path}/glottis").status_code == 404
+
+
 def test_a_device_reads_only_its_own_recordings_and_nobody_reads_another_sites(suite):
     with (
         suite.client("device", "east") as device,

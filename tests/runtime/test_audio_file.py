@@ -15,6 +15,7 @@ from voxfold_runtime.errors import InputError
 
 SAMPLES = np.round(vowel() * 32768) / np.float32(32768)
 WAV = saved(SAMPLES, subtype="PCM_16")
+RF64 = saved(SAMPLES, format="RF64", subtype="PCM_16")
 LOSSY = [("ipod", "aac"), ("adts", "aac"), ("mp3", "libmp3lame"), ("webm", "libopus"), ("ogg", "libopus")]
 
 
@@ -41,6 +42,8 @@ LOSSLESS = {
     "WAV with the greatest lengths": with_lengths(0xFFFFFFFF, 0xFFFFFFFF),
     "WAV from a pipe": with_lengths(0x7FFFF024, 0x7FFFF000),
     "WAV whose header was last written half-way": with_lengths(20_036, 20_000),
+    "WAV with only its outer length finished": with_lengths(len(WAV) - 8, 20_000),
+    "RF64 from a pipe": RF64[:20] + bytes(24) + RF64[44:],
     "NSP": as_nsp(SAMPLES),
 }
 
@@ -50,6 +53,11 @@ def test_every_lossless_form_gives_the_samples_of_a_plain_wav(form):
     audio = read(LOSSLESS[form])
     assert (audio.rate_hz, audio.lossy) == (RATE_HZ, False)
     assert np.array_equal(audio.samples[:, 0], SAMPLES)
+
+
+def test_samples_that_look_like_a_chunks_name_are_read_as_sound():
+    content = with_lengths(20_036, 20_000)
+    assert len(read(content[:20_044] + b"LISTLIST" + content[20_052:]).samples) == len(SAMPLES)
 
 
 def test_notes_after_the_sound_are_not_read_as_sound():
@@ -98,6 +106,7 @@ def test_a_file_that_was_cut_off_is_refused(content):
         (b"", "empty"),
         (b"%PDF-1.7\n" + bytes(range(256)) * 20, "not an audio file"),
         (saved(np.array([0, np.nan, 0])), "not numbers"),
+        (b"RIFX" + WAV[4:], "big-endian"),
         (saved(SAMPLES, 4000), "sampling rate is 4000 Hz"),
         (saved(np.zeros((10, 17))), "17 channels"),
     ],

@@ -10,8 +10,18 @@ from voxfold.commands.options import Channel
 
 def screen(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE", readable=False, help="Audio files, or folders of them.")
+        list[Path],
+        typer.Argument(metavar="FILE", readable=False, help="Voices, videos, folders of frames, or folders of those."),
     ],
+    audio: Annotated[
+        Path | None, typer.Option(metavar="WAV", readable=False, help="A microphone's recording of the one video.")
+    ] = None,
+    fps: Annotated[
+        float | None,
+        typer.Option(metavar="HZ", help="The camera's capture rate.", show_default="from a sidecar or camera header"),
+    ] = None,
+    mirrored: Annotated[bool, typer.Option("--mirrored", help="The patient's left is on the picture's left.")] = False,
+    anterior_up: Annotated[bool, typer.Option("--anterior-up", help="The picture is upside down.")] = False,
     speech: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Connected speech by the speaker of the one FILE.")
     ] = None,
@@ -35,18 +45,23 @@ def screen(
     from voxfold.screening.sources import find_sources
     from voxfold_api.v1.audio_pb2 import AudioOptions
     from voxfold_api.v1.recording_pb2 import AnalysisSettings
+    from voxfold_api.v1.video_pb2 import VideoOptions
 
-    sources = find_sources(files, speech)
+    if fps is not None and not 0 < fps < float("inf"):
+        raise typer.BadParameter("The capture rate must be a positive number.", param_hint="--fps")
+    sources = find_sources(files, {part: path for part, path in (("audio", audio), ("speech", speech)) if path})
     settings = AnalysisSettings(audio=AudioOptions(channel=channel))
+    if fps or mirrored or anterior_up:
+        settings.video.CopyFrom(VideoOptions(fps=fps, mirrored=mirrored, anterior_up=anterior_up))
     if server is not None:
         import os
 
         from voxfold.screening.remote import connect
 
-        screener = connect(server, os.environ.get("VOXFOLD_TOKEN", ""))
+        screener = connect(server, os.environ.get("VOXFOLD_TOKEN", ""), with_glottis=out is not None)
     else:
         from voxfold.screening.local import start_slots
 
-        screener = start_slots(len(sources), deadline)
+        screener = start_slots(sources, deadline)
     if not asyncio.run(screen_batch(screener, sources, settings, as_json=as_json, out=out)):
         raise typer.Exit(1)

@@ -2,19 +2,22 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from voxfold.screening.sources import Source
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, AnalysisSettings, Part, Recording
+from voxfold_gateway import graph
 from voxfold_runtime.errors import InputError
 
 
 @dataclass(frozen=True)
 class Screener:
-    analyse: Callable[[Source, Sequence[Part], AnalysisSettings], Awaitable[Recording]]
+    analyse: Callable[[Mapping[str, Path], Sequence[Part], AnalysisSettings, Path], Awaitable[Recording]]
+    """Takes the files by part, and last a place where it may leave a video's arrays."""
     at_once: int
     """How many recordings keep it busy."""
 
@@ -41,23 +44,26 @@ async def screen_batch(
 
         with showing_progress(len(sources), beside_json=as_json) as count_one:
 
-            async def screen(source: Source) -> Recording:
+            async def screen(source: Source) -> tuple[Recording, bool]:
+                """The result, and whether its files could be written."""
                 async with room:
-                    try:
-                        return await screener.analyse(source, await asyncio.to_thread(source.read_parts), settings)
-                    except InputError as error:
-                        return source.failed(str(error), settings)
-                    finally:
+                    with TemporaryDirectory(prefix="voxfold-") as scratch:
+                        glottis = Path(scratch, graph.GLOTTIS)
+                        try:
+                            paths, parts = await asyncio.to_thread(source.gather, Path(scratch))
+                            recording = await screener.analyse(paths, parts, settings, glottis)
+                        except InputError as error:
+                            recording = source.failed(str(error), settings)
                         count_one()
+                        written = not folder or await asyncio.to_thread(folder.write, source.path, recording, glottis)
+                        return recording, written
 
             tasks = deque(group.create_task(screen(source)) for source in sources)
-            for source in sources:
-                recording = await tasks.popleft()
-                all_well &= recording.state == RECORDING_STATE_COMPLETED
+            while tasks:
+                recording, written = await tasks.popleft()
+                all_well &= written and recording.state == RECORDING_STATE_COMPLETED
                 if as_json:
                     print(to_json(recording), flush=True)
-                if folder:
-                    all_well &= folder.write_recording(source.path, recording)
                 if folder or not as_json:
                     recordings.append(recording)
     if not as_json:

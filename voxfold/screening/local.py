@@ -2,9 +2,10 @@
 
 import sys
 import uuid
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 from voxfold.screening.batch import Screener
 from voxfold.screening.sources import Source
@@ -16,10 +17,11 @@ from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
 
 
 @asynccontextmanager
-async def start_slots(recordings: int, deadline_s: float | None) -> AsyncIterator[Screener]:
+async def start_slots(sources: Sequence[Source], deadline_s: float | None) -> AsyncIterator[Screener]:
+    has_video = any(source.may_be_video for source in sources)
     slots = Slots(
-        list(MODULES.values()),
-        count=min(recordings, count_cores()) if recordings > 1 else 1,
+        [module for service, module in MODULES.items() if has_video or service != "video"],
+        count=min(len(sources), count_cores()) if len(sources) > 1 else 1,
         deadline_s=deadline_s or DEFAULT_DEADLINE_S,
         tell=lambda message: print(message, file=sys.stderr),
     )
@@ -28,9 +30,12 @@ async def start_slots(recordings: int, deadline_s: float | None) -> AsyncIterato
         yield Screener(partial(_analyse, slots), at_once=2 * slots.count)
 
 
-async def _analyse(slots: Slots, source: Source, parts: Sequence[Part], settings: AnalysisSettings) -> Recording:
+async def _analyse(
+    slots: Slots, paths: Mapping[str, Path], parts: Sequence[Part], settings: AnalysisSettings, glottis: Path
+) -> Recording:
     recording = graph.new_recording(uuid.uuid4().hex, parts, settings)
-    files = NamedFiles({graph.media_key(recording.id, part): path for part, path in source.paths.items()})
+    by_key = {graph.media_key(recording.id, part): path for part, path in paths.items()}
+    files = NamedFiles({**by_key, graph.glottis_key(recording): glottis})
     jobs = graph.send_ready_steps(recording)
     while not graph.is_finished(recording):
         job = jobs.pop()

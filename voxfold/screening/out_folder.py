@@ -11,6 +11,7 @@ from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.exports import BATCH_EXPORTS, RECORDING_EXPORTS
 from voxfold_runtime.errors import SetupError
 
+GLOTTIS_FILES = ("glottis.npz", "waveforms.csv", "kymograms.png", "phonovibrogram.png", "frequency-image.png")
 MAX_STEM_LENGTH = 60
 """At four bytes a character, this leaves room for the hash in a 255-byte name."""
 
@@ -23,10 +24,15 @@ class OutFolder:
             raise SetupError(f"{folder} cannot be made ({error.strerror}). Choose another --out.") from None
         self._folder = folder
 
-    def write_recording(self, source: Path, recording: Recording) -> bool:
+    def write(self, source: Path, recording: Recording, glottis: Path) -> bool:
         """The hash of the source's path keeps namesakes apart, in this run and in later ones."""
         place = hashlib.sha256(os.fsencode(os.path.realpath(source))).hexdigest()[:12]
         files = {name: export(recording) for name, export in RECORDING_EXPORTS.items()}
+        files |= dict.fromkeys(GLOTTIS_FILES)
+        if recording.HasField("video") and glottis.exists():
+            from voxfold.screening.glottis_files import glottis_files  # Only a video needs OpenCV here.
+
+            files |= dict(zip(GLOTTIS_FILES, glottis_files(glottis), strict=True))
         return write_files(self._folder / f"{source.stem[:MAX_STEM_LENGTH]}-{place}", files)
 
     def write_batch(self, recordings: Sequence[Recording]) -> bool:

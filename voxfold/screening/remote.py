@@ -3,15 +3,15 @@
 import asyncio
 import time
 import uuid
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import httpx
 from google.protobuf import json_format
 
 from voxfold.screening.batch import Screener
-from voxfold.screening.sources import Source
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_gateway import graph
 from voxfold_runtime.errors import InputError, SetupError
@@ -29,7 +29,7 @@ RECORDINGS = "/v1/recordings"
 
 
 @asynccontextmanager
-async def connect(url: str, token: str) -> AsyncIterator[Screener]:
+async def connect(url: str, token: str, *, with_glottis: bool = False) -> AsyncIterator[Screener]:
     """Check the address and the token before any recording is sent."""
     token = token.strip()
     if not (token and token.isascii() and token.isprintable()):
@@ -43,7 +43,7 @@ async def connect(url: str, token: str) -> AsyncIterator[Screener]:
         _refuse_if_unauthorised(answer)
         if not answer.is_success and answer.status_code not in PASSING:
             raise SetupError(f"{url} answered with status {answer.status_code}. Is it a voxfold gateway?")
-        yield Screener(_Session(client).analyse, AT_ONCE)
+        yield Screener(_Session(client, with_glottis).analyse, AT_ONCE)
 
 
 def _address(url: str) -> httpx.URL:
@@ -55,31 +55,39 @@ def _address(url: str) -> httpx.URL:
 
 
 class _Session:
-    def __init__(self, client: httpx.AsyncClient) -> None:
+    def __init__(self, client: httpx.AsyncClient, with_glottis: bool) -> None:
         self._client = client
+        self._with_glottis = with_glottis
         # Shared by all recordings, so that a batch waits out one outage and not one for each file.
         self._failing_since: float | None = None
 
-    async def analyse(self, source: Source, parts: Sequence[Part], settings: AnalysisSettings) -> Recording:
+    async def analyse(
+        self, paths: Mapping[str, Path], parts: Sequence[Part], settings: AnalysisSettings, glottis: Path
+    ) -> Recording:
         fields = {"settings": to_json(settings)}
         for part in parts:
             fields |= {f"{part.name}_sha256": part.sha256, f"{part.name}_name": part.file}
         try:
             with ExitStack() as opened:
-                files = {name: (name, opened.enter_context(path.open("rb"))) for name, path in source.paths.items()}
+                files = {name: (name, opened.enter_context(path.open("rb"))) for name, path in paths.items()}
                 # The key makes it safe to repeat an upload whose answer was lost.
                 headers = {"Idempotency-Key": uuid.uuid4().hex}
-                recording = await self._request("POST", RECORDINGS, data=fields, files=files, headers=headers)
+                recording = _recording(
+                    await self._request("POST", RECORDINGS, data=fields, files=files, headers=headers)
+                )
         except OSError as error:
             raise InputError(f"The file cannot be read: {error.strerror}.") from None
         try:
             while not graph.is_finished(recording):
-                recording = await self._request("GET", f"{RECORDINGS}/{recording.id}")
+                recording = _recording(await self._request("GET", f"{RECORDINGS}/{recording.id}"))
+            if self._with_glottis and recording.HasField("video"):
+                arrays = await self._request("GET", f"{RECORDINGS}/{recording.id}/{graph.GLOTTIS}")
+                await asyncio.to_thread(glottis.write_bytes, arrays.content)
         except InputError as error:
             graph.fail(recording, f"The upload is stored under this id, but its result was not fetched. {error}")
         return recording
 
-    async def _request(self, method: str, path: str, **content: Any) -> Recording:
+    async def _request(self, method: str, path: str, **content: Any) -> httpx.Response:
         while True:
             try:
                 answer = await self._client.request(method, path, params={"wait": WAIT_S}, **content)
@@ -88,7 +96,7 @@ class _Session:
             else:
                 if answer.is_success:
                     self._failing_since = None
-                    return _recording(answer)
+                    return answer
                 _refuse_if_unauthorised(answer)
                 trouble = _detail(answer)
                 if not answer.is_server_error and answer.status_code not in PASSING:

@@ -5,49 +5,87 @@ import os
 import stat
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_gateway import graph
 from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.video.folders import IMAGE_SUFFIXES, image_files, pack_images, refuse_gaps
+from voxfold_runtime.video.recognition import VIDEO_SUFFIXES, find_sidecar, is_video
 
-SUFFIXES = {
-    ".3gp", ".aac", ".aif", ".aifc", ".aiff", ".amr", ".au", ".bwf", ".caf", ".flac", ".m4a", ".mka", ".mp3", ".mp4",
-    ".nsp", ".oga", ".ogg", ".opus", ".rf64", ".sph", ".w64", ".wav", ".wave", ".webm", ".wma", ".wv",
+AUDIO_SUFFIXES = {
+    ".aac", ".aif", ".aifc", ".aiff", ".amr", ".bwf", ".caf", ".flac", ".m4a", ".mka", ".mp3", ".nsp", ".oga", ".ogg",
+    ".opus", ".rf64", ".w64", ".wav", ".wave", ".wma", ".wv",
 }  # fmt: skip
+SUFFIXES = {*AUDIO_SUFFIXES, *VIDEO_SUFFIXES, ".3gp"}
 """What counts as a recording in a folder. A file that is named outright is always tried."""
+FEWEST_FRAMES = 20
+"""A folder with this many images is a video. Fewer are photographs that lie beside the recordings."""
 
 
 @dataclass(frozen=True)
 class Source:
-    paths: Mapping[str, Path]
-    """By part, the required one first."""
+    path: Path
+    """A voice, a video or a folder of frames."""
+    companions: Mapping[str, Path] = field(default_factory=dict)
+    """The files that the user gave with it, by part."""
 
     @property
-    def path(self) -> Path:
-        return next(iter(self.paths.values()))
+    def may_be_video(self) -> bool:
+        return self.path.suffix.lower() not in AUDIO_SUFFIXES or "audio" in self.companions or self.path.is_dir()
 
-    def read_parts(self) -> list[Part]:
-        """The parts with their checksums."""
-        return [Part(name=name, file=_label(path), sha256=_sha256(name, path)) for name, path in self.paths.items()]
+    def gather(self, scratch: Path) -> tuple[dict[str, Path], list[Part]]:
+        """The files to analyse, by part, and the parts with their checksums. Frames are packed into `scratch`."""
+        try:
+            paths = self._own_parts(scratch)
+        except OSError as error:
+            raise InputError(f"The file cannot be read: {error.strerror}.") from None
+        if "audio" in paths.keys() & self.companions:
+            raise InputError("--audio adds a microphone's recording to a video, and this file is no video.")
+        parts = read_parts(paths := {**paths, **self.companions})
+        parts[0].file = _label(self.path)
+        return paths, parts
 
     def failed(self, reason: str, settings: AnalysisSettings) -> Recording:
         """The result of a recording that never reached the graph."""
-        parts = [Part(name=name, file=_label(path)) for name, path in self.paths.items()]
-        recording = graph.new_recording(uuid.uuid4().hex, parts, settings)
+        recording = graph.new_recording(uuid.uuid4().hex, [Part(name="audio")], settings)
+        recording.ClearField("parts")
+        recording.file = _label(self.path)
         graph.fail(recording, reason)
         return recording
 
+    def _own_parts(self, scratch: Path) -> dict[str, Path]:
+        if self.path.is_dir():
+            if not (frames := image_files(self.path)):
+                raise InputError("This folder holds no recording. Name a file itself to try it anyway.")
+            refuse_gaps(frames)
+            with (video := scratch / "frames.zip").open("wb") as file:
+                pack_images(frames, file)
+        elif self.may_be_video and self.path.is_file() and self._holds_video():
+            video = self.path
+        else:
+            return {"audio": self.path}
+        sidecar = find_sidecar(self.path)
+        return {"video": video} | ({"sidecar": sidecar} if sidecar else {})
 
-def find_sources(arguments: Sequence[Path], speech: Path | None) -> list[Source]:
-    """One source for each file, in order. An argument that yields no file stays, and fails when it is read."""
-    if speech is not None:
-        if len(arguments) > 1 or os.path.isdir(arguments[0]):  # noqa: PTH112
-            raise SetupError("--speech belongs to one speaker, so give it with one FILE.")
-        return [Source({"audio": arguments[0], "speech": speech})]
-    paths = (path for argument in arguments for path in list(_walk(argument)) or [argument])
-    return [Source({"audio": path}) for path in dict.fromkeys(paths)]
+    def _holds_video(self) -> bool:
+        with self.path.open("rb") as file:
+            return self.path.suffix.lower() == ".mraw" or is_video(file)
+
+
+def find_sources(arguments: Sequence[Path], companions: Mapping[str, Path]) -> list[Source]:
+    """One source for each recording, in order. An argument that yields none stays, and fails when it is read."""
+    paths = list(dict.fromkeys(path for argument in arguments for path in list(_walk(argument)) or [argument]))
+    if companions and len(arguments) == 1:  # The companion may lie in the folder of frames.
+        paths = [path for path in paths if path not in companions.values()] or paths
+    if companions and len(paths) > 1:
+        raise SetupError(f"--{next(iter(companions))} belongs to one recording, so give it with one FILE.")
+    return [Source(path, companions) for path in paths]
+
+
+def read_parts(paths: Mapping[str, Path]) -> list[Part]:
+    return [Part(name=name, file=_label(path), sha256=_sha256(name, path)) for name, path in paths.items()]
 
 
 def _walk(top: Path) -> Iterator[Path]:
@@ -55,7 +93,9 @@ def _walk(top: Path) -> Iterator[Path]:
     unlisted: list[OSError] = []
     for folder, folders, names in os.walk(top, onerror=unlisted.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        paths = [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
+        if sum(path.suffix.lower() in IMAGE_SUFFIXES for path in paths) >= FEWEST_FRAMES:
+            yield Path(folder)
         yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
     yield from (Path(error.filename) for error in unlisted)
 
@@ -66,11 +106,8 @@ def _label(path: Path) -> str:
 
 def _sha256(part: str, path: Path) -> str:
     try:
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
-            raise InputError("This folder holds no readable audio file. Name a file itself to try it anyway.")
-        if not stat.S_ISREG(mode):
-            raise InputError(f"The {part} file is a pipe or a device. Save it as an ordinary file first.")
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise InputError(f"The {part} file is a folder, a pipe or a device. Save it as an ordinary file first.")
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:

@@ -21,6 +21,11 @@ EXPLAINED = {"not_assessable", "dysphonic"}
 SPAN_LINES = {
     span_pb2.SPAN_KIND_DIPLOPHONIC: "{0.start_s:.2f}-{0.end_s:.2f} s diplophonic, {0.f1_hz:.0f} and {0.f2_hz:.0f} Hz",
     span_pb2.SPAN_KIND_SUBHARMONIC: "{0.start_s:.2f}-{0.end_s:.2f} s subharmonic, {0.f2_hz:.0f} under {0.f1_hz:.0f} Hz",
+    span_pb2.SPAN_KIND_IRREGULAR: "{0.start_s:.2f}-{0.end_s:.2f} s irregular",
+}
+ASYMMETRIES = {
+    span_pb2.ASYMMETRY_LEFT_RIGHT: ", left-right",
+    span_pb2.ASYMMETRY_ANTERIOR_POSTERIOR: ", anterior-posterior",
 }
 MAX_SPAN_LINES = 6
 PIPED_WIDTH = 1000
@@ -68,11 +73,27 @@ def _words(verdict: str) -> str:
 def _findings(recording: Recording) -> list[str]:
     if recording.error:
         return [recording.error]
-    spans = [span for span in recording.audio.spans if span.kind in SPAN_LINES]
-    # The deciding spans are the last to be left out.
-    shown = sorted(spans, key=lambda span: span.kind != span_pb2.SPAN_KIND_DIPLOPHONIC)[:MAX_SPAN_LINES]
+    audio, video = recording.audio, recording.video
     lines = list(recording.reasons[:1]) if verdict_name(recording) in EXPLAINED else []
-    lines += [SPAN_LINES[span.kind].format(span) for span in sorted(shown, key=lambda span: span.start_s)]
-    if len(spans) > len(shown):
-        lines.append(f"and {len(spans) - len(shown)} more spans; --json lists them")
+    lines += _span_lines(audio.spans, "sound: " if video.frames else "") + _span_lines(video.spans, "video: ")
+    if recording.HasField("audio_and_video_agree") and not recording.audio_and_video_agree:
+        lines.append("Sound and video disagree.")
+    for name, findings in (("Sound", audio), ("Video", video)):
+        if (why := findings.absent.get("spans")) and not any(why in line for line in lines):
+            lines.append(f"{name} not assessed. {why}")
+    if audio.channels > 1:
+        lines.append(f"Channel {audio.channel} of {audio.channels} was analysed.")
+    return [*lines, *audio.remarks, *audio.quality.remarks]
+
+
+def _span_lines(spans: Sequence[span_pb2.Span], prefix: str) -> list[str]:
+    notable = [span for span in spans if span.kind in SPAN_LINES and (span.f2_hz or not span.left_out)]
+    # The deciding spans are the last to be left out.
+    shown = sorted(notable, key=lambda span: span.kind != span_pb2.SPAN_KIND_DIPLOPHONIC)[:MAX_SPAN_LINES]
+    lines = [
+        prefix + SPAN_LINES[span.kind].format(span) + ASYMMETRIES.get(span.asymmetry, "")
+        for span in sorted(shown, key=lambda span: span.start_s)
+    ]
+    if len(notable) > len(shown):
+        lines.append(f"and {len(notable) - len(shown)} more spans; --json lists them")
     return lines

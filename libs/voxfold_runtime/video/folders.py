@@ -3,7 +3,8 @@
 import re
 import shutil
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import BinaryIO, TypeVar
 
@@ -37,6 +38,18 @@ def frames_among(paths: Iterable[AnyPath]) -> list[AnyPath]:
         numbers = {match[0]: int(match[2] + match[3]) for match in numbered}
         return sorted(frames, key=lambda path: (numbers[path.stem], path.name))
     return sorted(frames, key=_natural)
+
+
+def refuse_gaps(frames: Sequence[PurePath]) -> None:
+    """A frame that is missing from a recording would falsify its time."""
+    matches = [match for path in frames if (match := LAST_NUMBER.fullmatch(path.stem))]
+    if len(matches) == len(frames) and len({match[1] for match in matches}) == 1:
+        steps = [abs(int(after[3]) - int(before[3])) for before, after in pairwise(matches)]
+        usual = min(steps, default=0)
+        for step, match in zip(steps, matches, strict=False):
+            # Numbers that are times, rounded, differ by one more now and then.
+            if step >= 2 * usual > 0:
+                raise InputError(f"Frames are missing after number {int(match[3])}. Copy or export the folder again.")
 
 
 def pack_images(paths: Iterable[Path], destination: BinaryIO) -> None:

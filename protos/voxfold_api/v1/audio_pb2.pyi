@@ -246,3 +246,66 @@ class Loudness(_message.Message):
     full_scale_db_spl: float
     calibrated: bool
     def __init__(self, times_s: _Optional[_Iterable[float]] = ..., first_sone: _Optional[_Iterable[float]] = ..., second_sone: _Optional[_Iterable[float]] = ..., residual_sone: _Optional[_Iterable[float]] = ..., full_scale_db_spl: _Optional[float] = ..., calibrated: _Optional[bool] = ...) -> None: ...
+
+class ModelAreaRequest(_message.Message):
+    __slots__ = ("glottis", "spans", "audio", "channel", "camera")
+    GLOTTIS_FIELD_NUMBER: _ClassVar[int]
+    SPANS_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    glottis: _media_pb2.Media
+    spans: _containers.RepeatedCompositeFieldContainer[_span_pb2.Span]
+    audio: _media_pb2.Media
+    channel: int
+    camera: _media_pb2.Media
+    def __init__(self, glottis: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., audio: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., channel: _Optional[int] = ..., camera: _Optional[_Union[_media_pb2.Media, _Mapping]] = ...) -> None: ...
+
+class ModelAreaResponse(_message.Message):
+    __slots__ = ("area",)
+    AREA_FIELD_NUMBER: _ClassVar[int]
+    area: AreaModel
+    def __init__(self, area: _Optional[_Union[AreaModel, _Mapping]] = ...) -> None: ...
+
+class AreaModel(_message.Message):
+    __slots__ = ("diagram", "fits", "alignment", "absent")
+    class AbsentEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    DIAGRAM_FIELD_NUMBER: _ClassVar[int]
+    FITS_FIELD_NUMBER: _ClassVar[int]
+    ALIGNMENT_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
+    diagram: Diagram
+    fits: _containers.RepeatedCompositeFieldContainer[PulseFit]
+    alignment: Alignment
+    absent: _containers.ScalarMap[str, str]
+    def __init__(self, diagram: _Optional[_Union[Diagram, _Mapping]] = ..., fits: _Optional[_Iterable[_Union[PulseFit, _Mapping]]] = ..., alignment: _Optional[_Union[Alignment, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class PulseFit(_message.Message):
+    __slots__ = ("start_s", "end_s", "one_oscillator_db", "two_oscillators_db", "cycle_marks")
+    START_S_FIELD_NUMBER: _ClassVar[int]
+    END_S_FIELD_NUMBER: _ClassVar[int]
+    ONE_OSCILLATOR_DB_FIELD_NUMBER: _ClassVar[int]
+    TWO_OSCILLATORS_DB_FIELD_NUMBER: _ClassVar[int]
+    CYCLE_MARKS_FIELD_NUMBER: _ClassVar[int]
+    start_s: float
+    end_s: float
+    one_oscillator_db: float
+    two_oscillators_db: float
+    cycle_marks: CycleMarks
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., one_oscillator_db: _Optional[float] = ..., two_oscillators_db: _Optional[float] = ..., cycle_marks: _Optional[_Union[CycleMarks, _Mapping]] = ...) -> None: ...
+
+class Alignment(_message.Message):
+    __slots__ = ("offset_s", "source", "coherence")
+    OFFSET_S_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    COHERENCE_FIELD_NUMBER: _ClassVar[int]
+    offset_s: float
+    source: str
+    coherence: float
+    def __init__(self, offset_s: _Optional[float] = ..., source: _Optional[str] = ..., coherence: _Optional[float] = ...) -> None: ...

@@ -45,6 +45,11 @@ class AudioServiceStub:
                 request_serializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesRequest.SerializeToString,
                 response_deserializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesResponse.FromString,
                 _registered_method=True)
+        self.ModelArea = channel.unary_unary(
+                '/voxfold_api.v1.AudioService/ModelArea',
+                request_serializer=voxfold__api_dot_v1_dot_audio__pb2.ModelAreaRequest.SerializeToString,
+                response_deserializer=voxfold__api_dot_v1_dot_audio__pb2.ModelAreaResponse.FromString,
+                _registered_method=True)
 
 
 class AudioServiceServicer:
@@ -65,6 +70,13 @@ class AudioServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ModelArea(self, request, context):
+        """Fits the oscillator models to a video's glottal area, and places the video within the voice's recording.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AudioServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +89,11 @@ def add_AudioServiceServicer_to_server(servicer, server):
                     servicer.SeparateSources,
                     request_deserializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesRequest.FromString,
                     response_serializer=voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesResponse.SerializeToString,
+            ),
+            'ModelArea': grpc.unary_unary_rpc_method_handler(
+                    servicer.ModelArea,
+                    request_deserializer=voxfold__api_dot_v1_dot_audio__pb2.ModelAreaRequest.FromString,
+                    response_serializer=voxfold__api_dot_v1_dot_audio__pb2.ModelAreaResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +151,33 @@ class AudioService:
             '/voxfold_api.v1.AudioService/SeparateSources',
             voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesRequest.SerializeToString,
             voxfold__api_dot_v1_dot_audio__pb2.SeparateSourcesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ModelArea(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/voxfold_api.v1.AudioService/ModelArea',
+            voxfold__api_dot_v1_dot_audio__pb2.ModelAreaRequest.SerializeToString,
+            voxfold__api_dot_v1_dot_audio__pb2.ModelAreaResponse.FromString,
             options,
             channel_credentials,
             insecure,

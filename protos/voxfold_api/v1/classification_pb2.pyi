@@ -1,4 +1,5 @@
 from voxfold_api.v1 import audio_pb2 as _audio_pb2
+from voxfold_api.v1 import video_pb2 as _video_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -24,13 +25,17 @@ VERDICT_NO_DIPLOPHONIA: Verdict
 VERDICT_NOT_ASSESSABLE: Verdict
 
 class ClassifyRequest(_message.Message):
-    __slots__ = ("audio",)
+    __slots__ = ("audio", "video", "alignment")
     AUDIO_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    ALIGNMENT_FIELD_NUMBER: _ClassVar[int]
     audio: _audio_pb2.AudioAnalysis
-    def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ...) -> None: ...
+    video: _video_pb2.VideoAnalysis
+    alignment: _audio_pb2.Alignment
+    def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., video: _Optional[_Union[_video_pb2.VideoAnalysis, _Mapping]] = ..., alignment: _Optional[_Union[_audio_pb2.Alignment, _Mapping]] = ...) -> None: ...
 
 class ClassifyResponse(_message.Message):
-    __slots__ = ("verdict", "reasons", "versions")
+    __slots__ = ("verdict", "reasons", "versions", "audio_and_video_agree")
     class VersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -41,7 +46,9 @@ class ClassifyResponse(_message.Message):
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_AND_VIDEO_AGREE_FIELD_NUMBER: _ClassVar[int]
     verdict: Verdict
     reasons: _containers.RepeatedScalarFieldContainer[str]
     versions: _containers.ScalarMap[str, str]
-    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    audio_and_video_agree: bool
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., audio_and_video_agree: _Optional[bool] = ...) -> None: ...

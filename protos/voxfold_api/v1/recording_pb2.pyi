@@ -3,6 +3,7 @@ import datetime
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from voxfold_api.v1 import audio_pb2 as _audio_pb2
 from voxfold_api.v1 import classification_pb2 as _classification_pb2
+from voxfold_api.v1 import video_pb2 as _video_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -39,7 +40,7 @@ STEP_STATE_FAILED: StepState
 STEP_STATE_SKIPPED: StepState
 
 class Recording(_message.Message):
-    __slots__ = ("id", "file", "state", "error", "verdict", "reasons", "audio", "versions", "settings", "parts", "steps", "analysis", "created_at", "finished_at", "site", "patient")
+    __slots__ = ("id", "file", "state", "error", "verdict", "reasons", "audio", "video", "area", "audio_and_video_agree", "versions", "settings", "parts", "steps", "analysis", "created_at", "finished_at", "site", "patient")
     class VersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +55,9 @@ class Recording(_message.Message):
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
     AUDIO_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    AREA_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_AND_VIDEO_AGREE_FIELD_NUMBER: _ClassVar[int]
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +74,9 @@ class Recording(_message.Message):
     verdict: _classification_pb2.Verdict
     reasons: _containers.RepeatedScalarFieldContainer[str]
     audio: _audio_pb2.AudioAnalysis
+    video: _video_pb2.VideoAnalysis
+    area: _audio_pb2.AreaModel
+    audio_and_video_agree: bool
     versions: _containers.ScalarMap[str, str]
     settings: AnalysisSettings
     parts: _containers.RepeatedCompositeFieldContainer[Part]
@@ -79,13 +86,15 @@ class Recording(_message.Message):
     finished_at: _timestamp_pb2.Timestamp
     site: str
     patient: Patient
-    def __init__(self, id: _Optional[str] = ..., file: _Optional[str] = ..., state: _Optional[_Union[RecordingState, str]] = ..., error: _Optional[str] = ..., verdict: _Optional[_Union[_classification_pb2.Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., versions: _Optional[_Mapping[str, str]] = ..., settings: _Optional[_Union[AnalysisSettings, _Mapping]] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., analysis: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., finished_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., site: _Optional[str] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., file: _Optional[str] = ..., state: _Optional[_Union[RecordingState, str]] = ..., error: _Optional[str] = ..., verdict: _Optional[_Union[_classification_pb2.Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., video: _Optional[_Union[_video_pb2.VideoAnalysis, _Mapping]] = ..., area: _Optional[_Union[_audio_pb2.AreaModel, _Mapping]] = ..., audio_and_video_agree: _Optional[bool] = ..., versions: _Optional[_Mapping[str, str]] = ..., settings: _Optional[_Union[AnalysisSettings, _Mapping]] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., analysis: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., finished_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., site: _Optional[str] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ...) -> None: ...
 
 class AnalysisSettings(_message.Message):
-    __slots__ = ("audio",)
+    __slots__ = ("audio", "video")
     AUDIO_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
     audio: _audio_pb2.AudioOptions
-    def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioOptions, _Mapping]] = ...) -> None: ...
+    video: _video_pb2.VideoOptions
+    def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioOptions, _Mapping]] = ..., video: _Optional[_Union[_video_pb2.VideoOptions, _Mapping]] = ...) -> None: ...
 
 class Part(_message.Message):
     __slots__ = ("name", "file", "sha256")

@@ -22,9 +22,9 @@ BANDS = slice(2, 22)
 LEAST_OVERLAP = 0.6
 """Of the shorter signal."""
 SHORTEST_S = 0.2
-LEAST_COHERENCE = 0.5
+LEAST_COHERENCE = 0.65
 RIVAL_S = 0.04
-DISTINCT = 0.75
+DISTINCT = 0.85
 """The best place must leave less than this share of the mismatch of any place further than RIVAL_S from it."""
 
 

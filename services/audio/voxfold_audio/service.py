@@ -5,16 +5,21 @@ import numpy as np
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_api.v1.media_pb2 import Media
 from voxfold_audio import messages
+from voxfold_audio.alignment import align
 from voxfold_audio.analysis import analyse
+from voxfold_audio.area import area_diagram, pulse_fits
 from voxfold_audio.oscillators.cycle_marks import cycle_marks
 from voxfold_audio.oscillators.loudness import CALIBRATION_RANGE_DB_SPL, loudness
 from voxfold_audio.oscillators.separation import separate
 from voxfold_audio.recording.channels import PREVIEW_RATE_HZ, voice_channel
 from voxfold_audio.recording.sound import HIGHEST_RATE_HZ, Sound, prepare
+from voxfold_phonation.arrays import Floats
 from voxfold_phonation.synthesis import Model, Voice, synthesise
-from voxfold_runtime.audio_file import Audio, count_channels, read_audio
+from voxfold_runtime.audio_file import Audio, count_channels, read_audio, sound_start_s
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
+from voxfold_runtime.findings import DIGITS, read_span, span_messages
+from voxfold_runtime.glottis_file import read_area
 from voxfold_runtime.service import Service
 
 
@@ -48,7 +53,7 @@ def separate_sources(request: api.SeparateSourcesRequest, store: Store) -> api.S
     sources = separate(sound.samples, sound.rate_hz, sound.spans)
     parts = sources.first, sources.second, sources.residual
     response = api.SeparateSourcesResponse(
-        duration_s=sound.duration_s, channel=channel, spans=messages.span_messages(sound.spans)
+        duration_s=sound.duration_s, channel=channel, spans=span_messages(sound.spans)
     )
     response.first_wav, response.second_wav, response.residual_wav = (messages.wav(x, sound.rate_hz) for x in parts)
     if interval := sources.interval:
@@ -67,6 +72,37 @@ def separate_sources(request: api.SeparateSourcesRequest, store: Store) -> api.S
         else:
             response.absent["loudness"] = "No level can be assumed for so faint a recording."
     return response
+
+
+def model_area(request: api.ModelAreaRequest, store: Store) -> api.ModelAreaResponse:
+    with store.open(request.glottis) as file:
+        area_px, fps = read_area(file)
+    spans = [read_span(span) for span in request.spans]
+    model = messages.area_message(area_diagram(area_px, fps, spans), pulse_fits(area_px, fps, spans))
+    if request.HasField("audio") or request.HasField("camera"):
+        if alignment := _alignment(request, area_px, fps, store):
+            model.alignment.CopyFrom(alignment)
+        else:
+            model.absent["alignment"] = "The sound matches the video at no time, or at several."
+    return api.ModelAreaResponse(area=model)
+
+
+def _alignment(request: api.ModelAreaRequest, area_px: Floats, fps: int, store: Store) -> api.Alignment | None:
+    references = [("glottal area", area_px, fps, 0.0)]
+    if request.HasField("camera"):
+        with store.open(request.camera) as file:
+            start_s = sound_start_s(file) or 0.0
+        if not request.HasField("audio"):
+            return api.Alignment(offset_s=round(0 - start_s, DIGITS), source="same file")
+        camera, _ = _read_voice(request.camera, api.AudioOptions(), store)
+        references.insert(0, ("camera sound", camera.samples[:, 0], camera.rate_hz, start_s))
+    with store.open(request.audio) as file:
+        microphone = read_audio(file, max_rate_hz=PREVIEW_RATE_HZ, channel=request.channel or 1)
+    for source, reference, rate_hz, start_s in references:
+        if found := align(microphone.samples[:, 0], microphone.rate_hz, reference, rate_hz):
+            offset_s, coherence = round(found.offset_s - start_s, DIGITS), round(found.coherence, DIGITS)
+            return api.Alignment(offset_s=offset_s, source=source, coherence=coherence)
+    return None
 
 
 def warm_up() -> None:
@@ -93,6 +129,6 @@ def _prepare(audio: Audio, part: slice = np.s_[:]) -> Sound:
 
 SERVICE = Service(
     api.DESCRIPTOR.services_by_name["AudioService"],
-    {"AnalyseAudio": analyse_audio, "SeparateSources": separate_sources},
+    {"AnalyseAudio": analyse_audio, "SeparateSources": separate_sources, "ModelArea": model_area},
     warm_up,
 )

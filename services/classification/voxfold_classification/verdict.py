@@ -7,10 +7,35 @@ from enum import StrEnum
 from voxfold_phonation.spans import Span, SpanKind, total_s
 
 VERSION = "1"
-SHORTEST_PITCHED_S = 0.2
-"""A second oscillator of 125 ms needs this much phonation around it to show, so less cannot rule one out."""
 MOST_IRREGULAR_SHARE = 0.6
-RECORD_AGAIN = "Record a vowel held for two seconds or more."
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A kind of recording: how much of it rules out a second oscillator, and how the reasons speak of it."""
+
+    shortest_s: float
+    subject: str
+    activity: str
+    two_at_once: str
+    advice: str
+
+
+SOUND = Evidence(
+    # A second oscillator of 125 ms needs some phonation around it to show in a spectrum.
+    shortest_s=0.2,
+    subject="The voice",
+    activity="phonation",
+    two_at_once="Two oscillators sound at once",
+    advice=" Record a vowel held for two seconds or more.",
+)
+VIDEO = Evidence(
+    shortest_s=0.12,
+    subject="The vibration in the video",
+    activity="filmed vibration",
+    two_at_once="In the video, two parts of the folds vibrate at different frequencies",
+    advice="",
+)
 
 
 class Verdict(StrEnum):
@@ -26,50 +51,47 @@ class Judgement:
     """The deciding one first."""
 
 
-def judge(spans: Sequence[Span], *, left_out: Sequence[Span] = (), why_no_spans: str | None = None) -> Judgement:
+def judge(
+    spans: Sequence[Span], evidence: Evidence = SOUND, *, left_out: Sequence[Span] = (), why_no_spans: str | None = None
+) -> Judgement:
     """`left_out` may be somebody else's voice: two oscillators there count, but their absence shows nothing."""
     if any(span.kind is SpanKind.DIPLOPHONIC for span in left_out):
         spans = [*spans, *left_out]
     if not spans:
-        return Judgement(Verdict.NOT_ASSESSABLE, [f"{why_no_spans or 'No phonation was found.'} {RECORD_AGAIN}"])
+        cause = why_no_spans or f"No {evidence.activity} was found."
+        return Judgement(Verdict.NOT_ASSESSABLE, [cause + evidence.advice])
     by_kind = {kind: [span for span in spans if span.kind is kind] for kind in SpanKind}
     all_s, irregular_s = total_s(spans), total_s(by_kind[SpanKind.IRREGULAR])
     pitched_s = all_s - irregular_s
+
+    def when(some: Sequence[Span]) -> str:
+        times = f"from {_longest(some).start_s:.2f} to {_longest(some).end_s:.2f} s"
+        share = f"{max(total_s(some) / all_s, 0.01):.0%} of the {evidence.activity}"
+        return f"{times} ({share})" if len(some) == 1 else f"in {len(some)} spans ({share}), the longest {times}"
+
     further = []
     if subharmonic := by_kind[SpanKind.SUBHARMONIC]:
         longest = _longest(subharmonic)
         further.append(
-            f"The voice has subharmonics {_when(subharmonic, all_s)}, at {longest.f2_hz:.0f} under "
+            f"{evidence.subject} has subharmonics {when(subharmonic)}, at {longest.f2_hz:.0f} under "
             f"{longest.f1_hz:.0f} Hz. Some authors count them as diplophonia."
         )
     if irregular := by_kind[SpanKind.IRREGULAR]:
-        further.append(f"The voice is irregular {_when(irregular, all_s)}; a second oscillator could hide there.")
+        further.append(f"{evidence.subject} is irregular {when(irregular)}; a second oscillator could hide there.")
 
     if diplophonic := by_kind[SpanKind.DIPLOPHONIC]:
         longest = _longest(diplophonic)
-        found = (
-            f"Two oscillators sound at once {_when(diplophonic, all_s)}, at {longest.f1_hz:.0f} and "
-            f"{longest.f2_hz:.0f} Hz."
-        )
+        found = f"{evidence.two_at_once} {when(diplophonic)}, at {longest.f1_hz:.0f} and {longest.f2_hz:.0f} Hz."
         return Judgement(Verdict.DIPLOPHONIC, [found, *further])
     if irregular_s > MOST_IRREGULAR_SHARE * all_s:
-        unclear = (
-            f"{irregular_s / all_s:.0%} of the sound is too irregular or noisy to show how many oscillators make it. "
-            "Examine the larynx, or record again if the room was noisy."
-        )
-        return Judgement(Verdict.NOT_ASSESSABLE, [unclear, *further])
-    if pitched_s < SHORTEST_PITCHED_S:
-        return Judgement(Verdict.NOT_ASSESSABLE, [f"The voice has a pitch for only {pitched_s:.2f} s. {RECORD_AGAIN}"])
-    clear = f"No second oscillator was found in {pitched_s:.2f} s of phonation. Hoarseness was not judged."
+        unclear = f"{irregular_s / all_s:.0%} of the {evidence.activity} is too irregular or noisy"
+        return Judgement(Verdict.NOT_ASSESSABLE, [f"{unclear} to show how many oscillators make it.", *further])
+    if pitched_s < evidence.shortest_s:
+        brief = f"{evidence.subject} has a frequency for only {pitched_s:.2f} s."
+        return Judgement(Verdict.NOT_ASSESSABLE, [brief + evidence.advice])
+    clear = f"No second oscillator was found in {pitched_s:.2f} s of {evidence.activity}."
     return Judgement(Verdict.NO_DIPLOPHONIA, [clear, *further])
 
 
 def _longest(spans: Sequence[Span]) -> Span:
     return max(spans, key=lambda span: span.duration_s)
-
-
-def _when(spans: Sequence[Span], all_s: float) -> str:
-    longest = _longest(spans)
-    times = f"from {longest.start_s:.2f} to {longest.end_s:.2f} s"
-    share = f"{max(total_s(spans) / all_s, 0.01):.0%} of the phonation"
-    return f"{times} ({share})" if len(spans) == 1 else f"in {len(spans)} spans ({share}), the longest {times}"

@@ -43,6 +43,11 @@ def test_filtered_hum_a_generators_and_a_rectifiers_are_no_second_oscillator(mai
     assert [span.kind for span in sound.spans] == ["regular"]
 
 
+def test_a_difference_tone_at_the_mains_frequency_is_not_hum():
+    voice = vowel(model=Model.ADDITIVE, f2_hz=230.2, combination_db=-6, jitter_percent=0.1, vowel="u")
+    assert prepare(voice, RATE_HZ).quality.hum_hz is None
+
+
 def test_hum_does_not_hide_a_second_oscillator():
     voice = vowel(model=Model.ADDITIVE, f2_hz=230)
     (span,) = prepare(voice + hum(len(voice), 60, voice.std() / 2), RATE_HZ).spans

@@ -34,6 +34,7 @@ FAINTEST_DB = -40.0
 """Against the recording. Fainter hum changes the shimmer of a healthy voice by less than a tenth of a decibel."""
 LEFT_OVER = 0.01
 """Sound with less than this share of the lines' power is what their subtraction left over, and no voice."""
+SAME_BEAT_HZ = 1.0
 SAME_LINE = 0.015
 """A line this close to a partial of the voice stays: to remove the partial would do more harm than the hum does."""
 QUIETEST_VOICE_DB = -50.0
@@ -152,14 +153,16 @@ def _not_the_voice(piece: Floats, lines: list[Line]) -> list[Line]:
     power = _power(lines)
     only_odd = len(lines) > 1 and all(line.number % 2 for line in lines)  # A voice has its second partial.
     from_mains = only_odd or (lines[0].number == 1 and lines[0].power > max(line.power for line in lines) / 4)
-    voices_hz = [
-        hz
+    spans = [
+        span
         for span in find_spans(rest, RATE_HZ)
-        for hz in (span.f1_hz, span.f2_hz)
-        if hz
-        and span.duration_s > WINDOW_S
+        if span.duration_s > WINDOW_S
         and rest[round(span.start_s * RATE_HZ) : round(span.end_s * RATE_HZ)].var() > LEFT_OVER * power
     ]
+    voices_hz = [hz for span in spans for hz in (span.f1_hz, span.f2_hz) if hz]
+    beats_hz = [abs(span.f2_hz - span.f1_hz) for span in spans if span.f1_hz and span.f2_hz]
+    if lines[0].number == 1 and any(abs(hz - lines[0].frequency_hz) < SAME_BEAT_HZ for hz in beats_hz):
+        return []  # The difference tone of two oscillators, or a subharmonic.
     buzz_under_voice = voices_hz and lines[0].number <= 2
     if not buzz_under_voice and not from_mains and power > max(rest.var(), 10 ** (QUIETEST_VOICE_DB / 10)):
         return [line for line in lines if line.number == 1]  # The lines are the sound: a very steady voice.

@@ -1,0 +1,24 @@
+"""The file in which a video's arrays travel between services and to users. docs/results.md lists its arrays."""
+
+import zipfile
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxfold_runtime.errors import InputError
+
+
+def write_arrays(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
+    np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_area(file: BinaryIO) -> tuple[NDArray[np.float32], int]:
+    """The glottal area waveform, with its unusable frames bridged, and the capture rate to the nearest hertz."""
+    try:
+        with np.load(file) as arrays:
+            area_px, usable, fps = arrays["area_px"], np.flatnonzero(arrays["faults"] == 0), round(float(arrays["fps"]))
+        return np.interp(np.arange(len(area_px)), usable, area_px[usable]).astype(np.float32), fps
+    except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError) as error:
+        raise InputError("This is not the glottis file of a video with a capture rate and usable frames.") from error

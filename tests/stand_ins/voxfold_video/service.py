@@ -1,0 +1,13 @@
+"""A video service that stores its file as the glottis and finds nothing, and starts at once."""
+
+from voxfold_api.v1 import video_pb2 as api
+from voxfold_runtime.service import Service
+
+
+def analyse(request, store):
+    with store.open(request.video) as file, store.saving(request.glottis_key) as blob:
+        blob.write(file.read())
+    return api.AnalyseVideoResponse(video=api.VideoAnalysis(frames=1))
+
+
+SERVICE = Service(api.DESCRIPTOR.services_by_name["VideoService"], {"AnalyseVideo": analyse})
