@@ -68,13 +68,13 @@ def find_cycle(frames):
     darkest, tissue = smooth.min(axis=0), np.quantile(smooth, 0.8, axis=0)
     darkening = (np.minimum(tissue, 2.5 * darkest) - darkest) / (darkest + 25)
     # A glint also comes and goes, but it is no darker than its surroundings when it has gone.
-    darkening *= darkest < 0.9 * cv2.blur(tissue, (41, 41))
+    darkening *= darkest < 0.9 * cv2.blur(darkest, (31, 31))
     if darkening.max() < LEAST_DARKENING:
         return None
-    darkening *= darkening > 0.3 * darkening.max()
-    # The two edges of a glottis that never shuts are one part.
-    _, parts = cv2.connectedComponents(cv2.dilate((darkening > 0).astype(np.uint8), np.ones((1, 13))))
-    gap = (parts == np.bincount(parts.ravel(), darkening.ravel() ** 2).argmax()) & (darkening > 0)
+    moving = _heaviest_part(darkening > 0.4 * darkening.max(), darkening**2)
+    # That may be only one edge of a glottis that never shuts, so take all that is as dark in the same rows.
+    as_dark = darkest <= np.quantile(darkest[moving], 0.6)
+    gap = _heaviest_part(moving | (as_dark & (cv2.dilate(moving.astype(np.uint8), np.ones((1, 21))) > 0)), moving)
 
     pixels = smooth[:, gap]
     distances = np.array([np.abs(pixels - frame).mean(axis=1) for frame in pixels])
@@ -95,6 +95,11 @@ def find_cycle(frames):
     spreads, axes = np.linalg.eigh(np.cov(points.T))
     axis = axes[:, 1] * np.sign(axes[1, 1])
     return Cycle(frames[start : start + whole[0]], points.mean(axis=0), axis, 4 * np.sqrt(spreads[1]))
+
+
+def _heaviest_part(mask, weights):
+    _, parts = cv2.connectedComponents(mask.astype(np.uint8))
+    return parts == 1 + np.bincount(parts.ravel(), weights.ravel())[1:].argmax()
 
 
 def replayed(cycle, replay):

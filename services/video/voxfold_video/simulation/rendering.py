@@ -77,13 +77,13 @@ def _larynx(size: int, length_px: float, random: np.random.Generator) -> Floats:
         pattern = cv2.GaussianBlur(random.standard_normal((size, size)), (0, 0), scale_px)
         return np.asarray(pattern / pattern.std())
 
-    beyond_folds = np.hypot(side / np.clip(0.23 - 0.12 * y, 0.05, None), (y + 0.02) / 0.62) - 1
+    beyond_folds = np.hypot(side / np.clip(0.27 - 0.14 * y, 0.05, None), (y + 0.02) / 0.68) - 1
     grey = (
         95 + 45 * mound(0.5, 0.05, 0.25, 0.55) + 70 * mound(0.24, -0.85, 0.22, 0.2) - 60 * mound(0.95, -0.7, 0.25, 0.4)
     )
-    grey += (165 - grey) * expit(-beyond_folds / 0.05) - 45 * np.exp(-(((beyond_folds - 0.1) / 0.12) ** 2))
+    grey += (165 - grey) * expit(-beyond_folds / 0.09) - 14 * np.exp(-(((beyond_folds - 0.2) / 0.25) ** 2))
     beyond_rim = y - 0.9 + 0.3 * x**2
-    grey += (190 - grey) * expit(beyond_rim / 0.02) - 40 * np.exp(-(((beyond_rim + 0.08) / 0.08) ** 2))
+    grey += (190 - grey) * expit(beyond_rim / 0.02) - 25 * np.exp(-(((beyond_rim + 0.1) / 0.14) ** 2))
     grey *= 1 + 0.04 * mottle(length_px / 14) + 0.015 * mottle(length_px / 70)
     glints = np.clip(mottle(length_px / 60) - 2.7, 0, None) * (side > 0.15) * (grey > 115)
     return np.asarray(grey + 250 * glints, np.float32)

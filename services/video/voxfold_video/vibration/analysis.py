@@ -14,7 +14,7 @@ from voxfold_video.vibration.frequency_image import FrequencyImage, FrequencyIma
 from voxfold_video.vibration.frequency_plot import FrequencyPlot, frequency_plots
 from voxfold_video.vibration.measures import MEASURE_NAMES, Measures, measure_short_clip, measure_spans
 from voxfold_video.vibration.spans import SHORTEST_S, NoSpansError, VideoSpan, find_spans
-from voxfold_video.vibration.waveforms import KYMOGRAM_HEIGHTS, KYMOGRAM_WIDTH, kymogram_lines
+from voxfold_video.vibration.waveforms import KYMOGRAM_HEIGHTS, kymogram_lines
 
 LOWEST_FPS = 990
 """The slowest high-speed cameras take 1000 frames/s, and a container may state that a little short."""
@@ -100,9 +100,11 @@ class _Rows:
     """An array that grows in place. Joining parts at the end would hold a long recording twice."""
 
     def __init__(self, dtype: DTypeLike, *shape: int) -> None:
+        """The shape of a row holds until the first is added."""
         self._dtype, self._shape, self._bytes = dtype, shape, bytearray()
 
     def add(self, rows: NDArray[Any]) -> None:
+        self._shape = rows.shape[1:]
         self._bytes += np.ascontiguousarray(rows, self._dtype).data
 
     def array(self) -> NDArray[Any]:
@@ -111,7 +113,7 @@ class _Rows:
 
 def _gather(stretches: Iterable[Stretch], images: FrequencyImages | None) -> tuple[Glottis, NDArray[np.uint8]]:
     columns = _Rows(np.float32, POSITIONS), _Rows(np.float32, POSITIONS), _Rows(np.float32), _Rows(np.uint8)
-    kymograms = _Rows(np.uint8, len(KYMOGRAM_HEIGHTS), KYMOGRAM_WIDTH)
+    kymograms = _Rows(np.uint8, len(KYMOGRAM_HEIGHTS), 1)
     for stretch in stretches:
         part = stretch.glottis
         for column, rows in zip(columns, (part.left_px, part.right_px, part.length_px, part.faults), strict=True):

@@ -89,6 +89,9 @@ def _events(left: Floats, right: Floats, periods: Floats) -> Floats:
         peaks.append(peak)
         start = peak + math.ceil(NEXT_PEAK_PERIODS[0] * periods[peak])
         end = peak + int(NEXT_PEAK_PERIODS[1] * periods[peak])
+    # Where the recording ends before the next pulse, the highest point is only noise.
+    if len(peaks) > 1 and area[peaks[-1]] - area.min() < (area[peaks[-2]] - area.min()) / 2:
+        peaks.pop()
     events = np.full((len(peaks), 14), np.nan)
     for index, peak in enumerate(peaks):
         earliest = peaks[index - 1] if index else 0

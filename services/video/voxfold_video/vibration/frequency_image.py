@@ -1,13 +1,12 @@
 """Frequency Images and the Frequency Image Bimodality (Aichinger 2014, section 3.2)."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.fft import rfft
 
 from voxfold_phonation.arrays import Bools, Floats
+from voxfold_video.vibration.dominant import find_dominant
 
 PUBLISHED_FRAMES = 128
 BLOCK_S = PUBLISHED_FRAMES / 4000
@@ -45,9 +44,10 @@ class FrequencyImages:
         self.images: list[FrequencyImage] = []
         self._fps = fps
         self._block = np.empty((round(BLOCK_S * fps), 0, 0), np.float32)
+        self._taper = np.kaiser(len(self._block), KAISER_BETA)
         self._frames = self._filled = 0
 
-    def add(self, pictures: NDArray[np.generic], usable: Bools) -> None:
+    def add(self, pictures: NDArray[np.uint8], usable: Bools) -> None:
         length = len(self._block)
         if pictures.shape[1:] != self._block.shape[1:]:
             self._block, self._filled = np.empty((length, *pictures.shape[1:]), np.float32), 0
@@ -60,24 +60,19 @@ class FrequencyImages:
             else:
                 end, self._filled = start + int(np.flatnonzero(~usable[start:end])[-1]) + 1, 0
             if self._filled == length:
-                self.images.append(_image(self._block, self._frames + end - length, self._fps))
+                self.images.append(_image(self._block, self._taper, self._frames + end - length, self._fps))
                 self._filled = 0
             start = end
         self._frames += len(pictures)
 
 
-def _image(block: Floats, first_frame: int, fps: float) -> FrequencyImage:
-    """Overwrites the block."""
-    length = len(block)
-    mean = block.mean(axis=0)
-    block -= mean
-    block *= _taper(length)
-    spectra = np.abs(rfft(block, axis=0))
-    bins = spectra.argmax(axis=0)
-    magnitudes = spectra.max(axis=0) * np.divide(PUBLISHED_FRAMES / length, mean, where=mean > 0, out=0 * mean)
-
-    strongest = np.zeros(len(spectra), np.float32)
-    np.maximum.at(strongest, bins.ravel(), magnitudes.ravel())
+def _image(block: Floats, taper: Floats, first_frame: int, fps: float) -> FrequencyImage:
+    length, *shape = block.shape
+    dominant = find_dominant(block.reshape(length, -1), taper)
+    # Dividing by the mean afterwards is the same as eq. 3.1. A pixel that is always black has no magnitude.
+    magnitudes = dominant.magnitudes * (PUBLISHED_FRAMES / length) / np.maximum(dominant.means, 1e-9)
+    strongest = np.zeros(length // 2 + 1, np.float32)
+    np.maximum.at(strongest, dominant.bins, magnitudes)
     numbers = np.arange(len(strongest))
     strongest[numbers * fps / length < HIGH_PASS_HZ] = 0
     main = max(int(strongest.argmax()), 1)
@@ -85,10 +80,5 @@ def _image(block: Floats, first_frame: int, fps: float) -> FrequencyImage:
     multiples = np.maximum(np.rint(numbers / main), 1)
     other, foreign = np.abs(numbers - main) > 1, np.abs(numbers - multiples * main) > (multiples + 1) / 2
     fib, without_harmonics = (float(strongest.max(where=kept, initial=0)) for kept in (other, foreign))
-    start_s = first_frame / fps
-    return FrequencyImage(start_s, start_s + length / fps, bins.astype(np.uint16), magnitudes, fib, without_harmonics)
-
-
-@lru_cache(maxsize=4)
-def _taper(length: int) -> Floats:
-    return np.kaiser(length, KAISER_BETA).astype(np.float32)[:, None, None]
+    start_s, bins = first_frame / fps, dominant.bins.astype(np.uint16).reshape(shape)
+    return FrequencyImage(start_s, start_s + length / fps, bins, magnitudes.reshape(shape), fib, without_harmonics)

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import rfft
 from scipy.signal import find_peaks
 
 from voxfold_phonation.arrays import Floats
-from voxfold_video.glottis import POSITIONS, Glottis
+from voxfold_video.glottis import Glottis
+from voxfold_video.vibration.dominant import find_dominant
 
 BLOCK_S = 0.06
 ONE_PEAK_DB = -50.0
@@ -32,20 +32,15 @@ class FrequencyPlot:
 def frequency_plots(glottis: Glottis, fps: float) -> list[FrequencyPlot]:
     """The plots of blocks of 60 ms that overlap by half, leaving out those with an unusable frame."""
     length = round(BLOCK_S * fps)
-    taper = np.hanning(length).astype(np.float32)
-    usable = glottis.usable
-    block = np.empty((2, POSITIONS, length), np.float32)
+    taper, usable = np.hanning(length), glottis.usable
     plots = []
     for start in range(0, len(glottis) - length + 1, length // 2):
         frames = slice(start, start + length)
         if not usable[frames].all():
             continue
-        for side, edge_px in zip(block, (glottis.left_px[frames], glottis.right_px[frames]), strict=True):
-            side[:] = (edge_px - edge_px.mean(axis=0)).T
-        block *= taper
-        spectra = np.abs(rfft(block))
-        bins = spectra.argmax(axis=-1)
-        moving = np.take_along_axis(spectra, bins[..., None], axis=-1)[..., 0] > MOTIONLESS_PX * length
+        sides = [find_dominant(edge_px[frames], taper) for edge_px in (glottis.left_px, glottis.right_px)]
+        bins = np.array([side.bins for side in sides])
+        moving = np.array([side.magnitudes for side in sides]) > MOTIONLESS_PX * length
         frequencies_hz = (bins * moving * (fps / length)).astype(np.float32)
         histogram = np.bincount(bins[moving]) / bins.size
         plots.append(FrequencyPlot(start / fps, (start + length) / fps, frequencies_hz, _bimodality_db(histogram)))

@@ -16,6 +16,12 @@ WANDER = 0.04
 """A harmonic is widened by this share of its frequency each way, for vibrato and glides within the window."""
 HARMONICS = 4
 """Above these, the motion of an edge is mostly noise."""
+SMALLEST_AMPLITUDE_PX = 0.15
+"""An edge that moves less is still: flicker and noise move a segmented edge by some hundredths of a pixel."""
+LEAST_PROMINENCE = 10
+"""A line less than 10 dB above the median of the spectrum is noise."""
+NOISE_PEAK = 6
+"""The highest peak of noise is about this many times its median."""
 FOLDED_HARMONICS = 8
 """This many are sought where the capture rate folds them back."""
 
@@ -31,13 +37,13 @@ class Lines:
     members: Bools
     """Shape (steps, 2, regions): whose spectra peak there."""
     purity: Floats
-    """Shape (steps, 2): the share of its regions' motion that lies on the oscillator's own harmonics."""
+    """Shape (steps, 2): the share of its regions' motion, noise aside, that lies on the oscillator's own harmonics."""
     prominence: Floats
-    """The main line's power over the median of the spectrum."""
+    """Shape (steps, 2): the line's power over the noise in its regions."""
     further_hz: Floats
     """The strongest line of all regions together that is no harmonic of the main oscillator."""
-    further_power: Floats
-    """Shape (steps, regions)."""
+    further_level: Floats
+    """Its power beyond what noise reaches, against the strongest line's."""
 
     def __getitem__(self, steps: slice | Ints) -> "Lines":
         return Lines(*(getattr(self, field.name)[steps] for field in fields(self)))
@@ -51,10 +57,18 @@ class Lines:
         """`power`, but 0 outside the oscillator's regions."""
         return np.asarray(self.power * self.members)
 
+    @property
+    def moving(self) -> Bools:
+        """Shape (steps, 2): whether the line is motion, and not noise."""
+        large = self.own_power.max(axis=-1) >= SMALLEST_AMPLITUDE_PX**2
+        return np.asarray(large & (self.prominence >= LEAST_PROMINENCE))
+
 
 def find_lines(spectra: Spectra, fps: float) -> Lines:
     power, grid_hz = spectra.power, spectra.frequencies_hz
     power[..., grid_hz < SEARCH_FROM_HZ - spectra.bin_hz] = 0
+    # At half the capture rate a harmonic meets its own alias, and together they can reach twice its amplitude.
+    power[..., grid_hz > fps / 2 - LOBE_HZ] /= 4
     peaks_hz, heights = _peaks(power, spectra.bin_hz)
     main_hz, main = _heaviest_group(peaks_hz, heights)
     rival_hz, rival = _heaviest_group(peaks_hz, heights * ~main)
@@ -63,7 +77,11 @@ def find_lines(spectra: Spectra, fps: float) -> Lines:
     own = members.astype(np.float32) @ power
     combs = _combs(hz, grid_hz, fps)
     band = grid_hz < (HARMONICS + 0.5) * hz.max(axis=1)[:, None, None]
-    purity = (own * (combs & band)).sum(axis=-1) / np.maximum((own * band).sum(axis=-1), 1e-12)
+    own_floor = _floor(own)
+    band &= grid_hz >= SEARCH_FROM_HZ
+    pure, whole = (((own - own_floor) * part).sum(axis=-1) for part in (combs & band, band))
+    purity = np.clip(pure / np.maximum(whole, 1e-12), 0, 1)
+    prominence = own.max(axis=-1) / own_floor[..., 0]
 
     total = power.sum(axis=1)
     summits = np.zeros(total.shape, bool)
@@ -72,8 +90,16 @@ def find_lines(spectra: Spectra, fps: float) -> Lines:
     further_hz = _interpolated(total, further_bins) * spectra.bin_hz
     steps = np.arange(len(power))
     line_power = power[steps[:, None], :, np.rint(hz / spectra.bin_hz).astype(int)]
-    prominence = line_power[:, 0].sum(axis=-1) / np.maximum(np.median(total, axis=-1), 1e-12)
-    return Lines(hz, line_power, members, purity, prominence, further_hz, power[steps, :, further_bins])
+    further_level = (total[steps, further_bins] - NOISE_PEAK * _floor(total)[:, 0]) / np.maximum(
+        total.max(axis=-1), 1e-12
+    )
+    return Lines(hz, line_power, members, purity, prominence, further_hz, further_level)
+
+
+def _floor(power: Floats) -> Floats:
+    """The noise of segmentation, which is new in every frame and so is the same in every bin."""
+    middle = power.shape[-1] // 2
+    return np.maximum(np.partition(power, middle)[..., middle : middle + 1], 1e-12)
 
 
 def folded(hz: Floats, fps: float) -> Floats:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.ndimage import find_objects, label
 
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import SpanKind
@@ -80,7 +79,8 @@ def measure_short_clip(glottis: Glottis, fps: float) -> tuple[Measures, dict[str
 
 
 def _usable_parts(glottis: Glottis) -> Iterator[slice]:
-    return (part for (part,) in find_objects(label(glottis.usable)[0]))
+    changes = np.flatnonzero(np.diff(glottis.usable, prepend=False, append=False))
+    return (slice(start, end) for start, end in changes.reshape(-1, 2))
 
 
 def _measures(found: list[Cycles], fps: float, why_no_cycles: str) -> tuple[Measures, dict[str, str]]:

@@ -23,6 +23,8 @@ WORKING_FPS = 4000
 """Frames are averaged down to no less than this rate, which holds the harmonics that matter."""
 DRIFT_DEGREE = 3
 """What the tracking leaves of camera motion is a polynomial of this degree within a window."""
+FARTHEST_WIDTHS = 1.0
+"""A gap counts as at most this many of its widths from the midline. A faint shadow far away would swing both edges."""
 STEPS_AT_ONCE = 32
 
 
@@ -38,8 +40,8 @@ class Spectra:
 
 
 def step_edges(frames: int, fps: float) -> Floats:
-    """The bounds, in frames, of the equal steps that divide a run."""
-    return np.linspace(0, frames, max(round(frames / fps / STEP_S), 1) + 1)
+    """The bounds, in frames, of the equal steps of at least STEP_S that divide a run."""
+    return np.linspace(0, frames, int(frames / fps / STEP_S + 1e-6) + 1)
 
 
 def region_spectra(glottis: Glottis, fps: float) -> Iterator[Spectra]:
@@ -65,7 +67,10 @@ def region_spectra(glottis: Glottis, fps: float) -> Iterator[Spectra]:
 def _region_motion(glottis: Glottis, factor: int) -> Floats:
     """Shape (regions, frames // factor), with straight lines across unusable frames."""
     share = np.repeat(np.eye(SEGMENTS, dtype=np.float32), POSITIONS // SEGMENTS, axis=1) * (SEGMENTS / POSITIONS)
-    motion = np.concatenate([share @ glottis.left_px.T, share @ glottis.right_px.T], dtype=np.float32)
+    left, right = share @ glottis.left_px.T, share @ glottis.right_px.T
+    width = np.maximum(left + right, 0)
+    middle = np.clip((left - right) / 2, -FARTHEST_WIDTHS * width, FARTHEST_WIDTHS * width)
+    motion = np.concatenate([width / 2 + middle, width / 2 - middle], dtype=np.float32)
     known, missing = np.flatnonzero(glottis.usable), np.flatnonzero(~glottis.usable)
     if len(missing):
         for region in motion:

@@ -10,24 +10,23 @@ from voxfold_phonation.arrays import Bools, Floats, Ints
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_video.glottis import Glottis
 from voxfold_video.vibration.lines import Lines, find_lines
-from voxfold_video.vibration.pairs import LOWEST_HZ, SMALLEST_AMPLITUDE_PX, Layout, confirm, has_rival
+from voxfold_video.vibration.pairs import LOWEST_HZ, Layout, confirm, has_rival, in_doubt
 from voxfold_video.vibration.regions import STEP_S, region_spectra, step_edges
 
 SHORTEST_S = 0.125
 """The least that a second oscillator lasts (Aichinger 2014, section 2.3), and so the least that is analysed."""
-LONGEST_GAP_S = 0.005
-"""Unusable frames for up to about a cycle are bridged. A longer gap ends the span."""
-LEAST_USABLE_SHARE = 0.7
+LONGEST_GAP_S = 0.01
+"""Unusable frames for up to a cycle of a low voice are bridged. A longer gap ends the span."""
+LEAST_USABLE_SHARE = 0.6
+"""Of a run with such gaps; with less, the bridges would outweigh the motion."""
 FEWEST_FRAMES_A_CYCLE = 3
 """With fewer, the second harmonic folds back below the fundamental, and the line may itself be an alias."""
-LEAST_PROMINENCE = 10
-"""A line less than 10 dB above the median of the spectrum is noise."""
 REGULAR_PURITY = 0.7
 SUBHARMONIC_LEVEL = 0.01
 """A further line's power against the main one's, from which it is reported if it lies on a half or a third."""
 FOREIGN_LEVEL = 0.04
 """The same elsewhere. Such a line is no part of a regular vibration, even if no region is its own."""
-SUBHARMONIC_TOLERANCE = 0.025
+SUBHARMONIC_TOLERANCE = 0.012
 """As a share of the fundamental."""
 JUMP = 0.12
 """A greater step in log frequency starts a new span."""
@@ -109,8 +108,7 @@ def _spans_of_run(glottis: Glottis, first_frame: int, fps: float) -> list[VideoS
 
 def _single_readings(lines: Lines) -> tuple[Ints, Floats]:
     """Each step's kind and two frequencies, if it has only one oscillator."""
-    f1_hz, main = lines.hz[:, 0], lines.power[:, 0]
-    level = lines.further_power.sum(axis=1) / np.maximum(main.sum(axis=1), 1e-12)
+    f1_hz, level = lines.hz[:, 0], lines.further_level
     ratio = lines.further_hz / np.maximum(f1_hz, 1)
     divisors = np.ones(len(f1_hz), int)
     for divisor in (3, 2):
@@ -119,11 +117,10 @@ def _single_readings(lines: Lines) -> tuple[Ints, Floats]:
         divisors[on_a_part & (level >= SUBHARMONIC_LEVEL)] = divisor
     divisors = median_filter(divisors, SHORTEST_STEPS, mode="mirror")
 
-    # A rival that is not confirmed later must not leave its steps regular, unless it is a harmonic.
-    regular = (lines.purity[:, 0] >= REGULAR_PURITY) & (level < FOREIGN_LEVEL)
+    regular = (lines.purity[:, 0] >= REGULAR_PURITY) & ((level < FOREIGN_LEVEL) | (lines.further_hz < LOWEST_HZ))
     kinds = np.select([divisors > 1, regular], [_SUBHARMONIC, _REGULAR], _IRREGULAR)
-    kinds[f1_hz < LOWEST_HZ] = _IRREGULAR
-    kinds[(main.max(axis=1) < SMALLEST_AMPLITUDE_PX**2) | (lines.prominence < LEAST_PROMINENCE)] = _STILL
+    kinds[(f1_hz < LOWEST_HZ) | in_doubt(lines)] = _IRREGULAR
+    kinds[~lines.moving[:, 0]] = _STILL
     pitched = (kinds == _REGULAR) | (kinds == _SUBHARMONIC)
     return kinds, np.stack([f1_hz * pitched, f1_hz / divisors * (kinds == _SUBHARMONIC)], axis=1)
 
@@ -157,6 +154,9 @@ def _runs(kinds: Ints, tracks_hz: Floats, pair_starts: list[int]) -> list[tuple[
 
 def _tidied_runs(kinds: Ints, tracks_hz: Floats, pair_starts: list[int]) -> list[tuple[int, int]]:
     """Brief runs become irregular; where that is brief too, it is the blur of a change and goes to its neighbours."""
+    for start, end in _runs(kinds, tracks_hz, pair_starts):
+        if kinds[start] == _SUBHARMONIC and end - start < SHORTEST_STEPS:
+            kinds[start:end], tracks_hz[start:end, 1] = _REGULAR, 0
     for start, end in _runs(kinds, tracks_hz, pair_starts):
         if end - start < SHORTEST_STEPS and kinds[start] != _STILL:
             kinds[start:end], tracks_hz[start:end] = _IRREGULAR, 0

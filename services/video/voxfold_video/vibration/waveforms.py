@@ -6,9 +6,8 @@ from numpy.typing import NDArray
 from voxfold_phonation.arrays import Floats
 from voxfold_video.glottis import POSITIONS, Glottis
 
-KYMOGRAM_HEIGHTS = (0.35, 0.5, 0.65)
-"""Shares of the pictures' height. The pictures have a margin around the glottis."""
-KYMOGRAM_WIDTH = 64
+KYMOGRAM_HEIGHTS = (0.3, 0.5, 0.7)
+"""Shares of the pictures' height. With their margins, these are the quarter points and the middle of the glottis."""
 WIDTH_POSITIONS = slice(POSITIONS * 7 // 16, POSITIONS * 9 // 16)
 """The middle eighth of the midline."""
 
@@ -33,7 +32,5 @@ def phonovibrogram_px(glottis: Glottis) -> Floats:
 
 
 def kymogram_lines(pictures: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Shape (frames, 3, KYMOGRAM_WIDTH): three rows of each picture, from the top down."""
-    rows = (np.array(KYMOGRAM_HEIGHTS) * pictures.shape[1]).astype(int)
-    columns = ((np.arange(KYMOGRAM_WIDTH) + 0.5) * pictures.shape[2] / KYMOGRAM_WIDTH).astype(int)
-    return np.asarray(pictures[:, rows].take(columns, axis=2))
+    """Shape (frames, 3, the pictures' width): the posterior, the middle and the anterior line across the folds."""
+    return pictures[:, [int(share * pictures.shape[1]) for share in KYMOGRAM_HEIGHTS]]
