@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-STEPS = 30_000
+STEPS = 18_000
 
 
 def train(
@@ -16,7 +16,9 @@ def train(
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="Write the model to this file.")],
-    steps: Annotated[int, typer.Option(metavar="N", min=1, help="Training steps for each network.")] = STEPS,
+    steps: Annotated[
+        int, typer.Option(metavar="N", min=3, help="Training steps; fewer give a rough model sooner.")
+    ] = STEPS,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed repeats a run.")] = 0,
 ) -> None:
     """Train the glottis segmentation on your own masks, and test it on a fifth of the videos."""
@@ -45,7 +47,7 @@ def train(
     console.print(f"Training on {sum(len(video.frames) for video in training)} frames of {len(training)} videos.")
     with Progress(console=console) as progress:
         prepared = [examples(video) for video in progress.track(training, description="Preparing")]
-        task = progress.add_task("Training", total=2 * steps)
+        task = progress.add_task("Training", total=steps)
         content = fit(prepared, steps=steps, seed=seed, on_step=lambda: progress.advance(task))
     try:
         out.write_bytes(content)

@@ -75,7 +75,7 @@ class Camera:
         cell = CELL_PX // LOCATOR_REDUCTION
         allowed = near.repeat(cell, 0).repeat(cell, 1)[: mean.shape[0], : mean.shape[1]]
         lit = (mean > RIM_SHARE * mean.mean()).view(np.uint8)
-        allowed = allowed & cv2.erode(lit, np.ones(WINDOW, np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+        allowed = allowed * cv2.erode(lit, np.ones(WINDOW, np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
         self._corners = cv2.goodFeaturesToTrack(self._key, CORNERS, 0.001, CORNER_SPACING, mask=allowed, blockSize=7)
 
     def track(self, mean: Floats) -> bool:

@@ -29,9 +29,13 @@ MIN_CONTRAST_SHARE = 0.25
 MIN_SHARPNESS_SHARE = 0.4
 # The best fades by this factor in each moment with the glottis in sight, so a lasting change becomes the norm.
 FADING = 0.99
-# The widest opening must be this many greys darker than the tissue, and its edge no wider than this.
-MIN_DEPTH_GREY = 3.0
-MAX_EDGE_PX = 14.0
+# The widest opening must be this many greys darker than the tissue, and its edge no wider than this. In a sample
+# of the training frames, the extremes were 13.7 greys and 9.2 pixels.
+MIN_DEPTH_GREY = 6.0
+MAX_EDGE_PX = 10.0
+# An edge wider than this is blurred too, if it is also this many times the narrowest of late.
+SHARP_EDGE_PX = 7.0
+MAX_EDGE_RATIO = 1.6
 # A fold swings about this far from the midline.
 BORDER_PX = 6
 # Glints come and go with the cycle, so greys are cut off at this multiple of the median.
@@ -56,6 +60,8 @@ class Inspector:
     def __init__(self) -> None:
         self._view: _View | None = None
         self._best_contrast = self._best_sharpness = 0.0
+        self._best_edge_px = MAX_EDGE_PX
+        self._opening_fault = Fault.NONE
 
     def forget_view(self) -> None:
         """The camera was lost, so the last clear view cannot be laid over a new frame."""
@@ -74,8 +80,8 @@ class Inspector:
             return faults + unseen(moment)
         to_now = FROM_HALF.inverse().after(pose).after(self._view.pose.inverse()).after(FROM_HALF).matrix()
         size = moment.darkest.shape[::-1]
-        known = np.asarray(cv2.warpAffine(self._view.picture, to_now, size))
-        tissue = np.asarray(cv2.warpAffine(self._view.tissue, to_now, size, flags=cv2.INTER_NEAREST))
+        known = np.asarray(cv2.warpAffine(self._view.picture, to_now, size), np.uint8)
+        tissue = np.asarray(cv2.warpAffine(self._view.tissue, to_now, size, flags=cv2.INTER_NEAREST), np.uint8)
         if 2 * np.count_nonzero(tissue) <= np.count_nonzero(self._view.tissue):
             return faults + Fault.OUT_OF_VIEW
         gains = moment.levels / self._view.level
@@ -91,13 +97,25 @@ class Inspector:
             faults[(faults == Fault.NONE) & (sharpness < MIN_SHARPNESS_SHARE * self._best_sharpness)] = Fault.BLUR
             faults[(alike | is_open) & (contrast < MIN_CONTRAST_SHARE * self._best_contrast)] = Fault.LOW_CONTRAST
         if is_open[widest]:
-            faults[faults == Fault.NONE] = _opening_fault(moment.frames[widest], outlines, widest)
+            self._judge_opening(moment.frames[widest, outlines.top :, outlines.left :], outlines.soft[widest])
+        faults[faults == Fault.NONE] = self._opening_fault
         if region is not None:
             self._best_contrast = max(FADING * self._best_contrast, float(contrast.min()))
             self._best_sharpness = max(FADING * self._best_sharpness, float(sharpness.min()))
             if faults[widest] == Fault.NONE and not is_open[widest]:
                 self._view = _View(moment.halves[widest], tissue, pose, level)
         return faults
+
+    def _judge_opening(self, crop: Greys, soft: Greys) -> None:
+        """The verdict on the widest opening stands until the next one."""
+        depth_grey, edge_px = _opening_quality(crop[: len(soft), : soft.shape[1]], soft)
+        if depth_grey < MIN_DEPTH_GREY:
+            self._opening_fault = Fault.LOW_CONTRAST
+        elif edge_px > np.clip(MAX_EDGE_RATIO * self._best_edge_px, SHARP_EDGE_PX, MAX_EDGE_PX):
+            self._opening_fault = Fault.BLUR
+        else:
+            self._opening_fault = Fault.NONE
+        self._best_edge_px = min(self._best_edge_px / FADING, edge_px)
 
 
 def unseen(moment: Moment) -> Fault:
@@ -127,7 +145,7 @@ def _tissue(region: Region, outlines: Outlines, shape: tuple[int, ...]) -> Greys
     return tissue
 
 
-def opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:
+def _opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:
     """How much darker an opening is than its rim, in greys, and the width of its edge in pixels."""
     smooth = cv2.GaussianBlur(crop.astype(np.float32), (5, 5), 1.0)
     inside = (soft > 0).view(np.uint8)
@@ -139,15 +157,9 @@ def opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:
     return float(depths.mean()), float(depths.mean() / (slopes.mean() + 1e-6))
 
 
-def _opening_fault(frame: Greys, outlines: Outlines, index: int) -> Fault:
-    soft = outlines.soft[index]
-    depth_grey, edge_px = opening_quality(frame[outlines.top :, outlines.left :][: len(soft), : soft.shape[1]], soft)
-    return Fault.LOW_CONTRAST if depth_grey < MIN_DEPTH_GREY else Fault.BLUR if edge_px > MAX_EDGE_PX else Fault.NONE
-
-
 @kernel
 def _compare(frames: Greys, gains: Floats, known: Greys, tissue: Greys) -> tuple[Floats, float, float]:
-    """Over the tissue: each frame's mean, deviation, detail and correlation with `known`; then the first two of that."""
+    """The tissue's mean, deviation, detail and correlation with `known` in each frame; and the first two in `known`."""
     step, apart, width = DETAIL_STEP, np.uint64(DETAIL_STEP), tissue.shape[1]
     rows, columns = np.nonzero(tissue[step:-step, step:-step])
     pixels = (rows + step) * width + columns + step
@@ -163,11 +175,11 @@ def _compare(frames: Greys, gains: Floats, known: Greys, tissue: Greys) -> tuple
         total = squares = detail = products = 0
         for at in range(len(pixels)):
             pixel = np.uint64(pixels[at])
-            grey = min(np.int64(frame[pixel]), most)
+            grey = min(int(np.int64(frame[pixel])), most)
             total += grey
             squares += grey * grey
             products += grey * greys[at]
-            beside = min(np.int64(frame[pixel - apart]), most) + min(np.int64(frame[pixel + apart]), most)
+            beside = min(int(np.int64(frame[pixel - apart])), most) + min(int(np.int64(frame[pixel + apart])), most)
             detail += abs(beside - 2 * grey)
         mean = total / len(pixels)
         deviation = np.sqrt(max(squares / len(pixels) - mean * mean, 0.0))

@@ -37,7 +37,7 @@ def reduced(frames: Greys, factor: int) -> Greys:
         frames = np.pad(frames, ((0, 0), (0, -height % factor), (0, -width % factor)), "edge")
     height, width = frames.shape[1] // factor, frames.shape[2] // factor
     stacked = cv2.resize(frames.reshape(-1, factor * width), (width, count * height), interpolation=cv2.INTER_AREA)
-    return np.asarray(stacked).reshape(count, height, width)
+    return np.asarray(stacked, np.uint8).reshape(count, height, width)
 
 
 @kernel
@@ -49,7 +49,7 @@ def levels(frames: Greys) -> Floats:
         for y in range(0, frames.shape[1], LEVEL_STEP_PX):
             row = frames[index, y]
             for x in range(len(row)):
-                grey = np.int32(row[x])
+                grey = int(np.int32(row[x]))
                 total += grey
                 squares += grey * grey
         found[index] = squares / total
@@ -58,7 +58,7 @@ def levels(frames: Greys) -> Floats:
 
 def log_light(light: Floats) -> Floats:
     """A network's input, from grey over the frame's level. In logarithms an edge looks the same in any light."""
-    return np.log(light + np.float32(BLACK)) + np.float32(0.5)
+    return np.asarray(np.log(light + np.float32(BLACK)) + np.float32(0.5))
 
 
 def network_input(frames: Greys, frame_levels: Floats, top: int, left: int, height: int, width: int) -> Floats:

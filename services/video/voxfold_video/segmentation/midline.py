@@ -48,7 +48,7 @@ class Openness:
         ridge /= ridge.sum(axis=1, keepdims=True)
         centres = ridge @ columns
         # A narrow ridge pins the line. A gap that never closes has a wide one, which says little.
-        weights = peaks / (ridge @ columns**2 - centres**2 + 0.5) ** 2
+        weights = peaks / (ridge @ columns**2 - centres**2 + 4)
         weights /= weights.sum()
         middle = complex(weights @ centres, weights @ rows)
         down, (upper, lower) = rows - middle.imag, rough

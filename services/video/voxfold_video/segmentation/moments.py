@@ -74,8 +74,8 @@ def _steps_px(tiles: Greys, before: Greys) -> Floats:
             for tile in range(len(ahead)):
                 slope = min(max(np.int32(ahead[tile]) - np.int32(behind[tile]), -2 * most), 2 * most)
                 change = min(max(np.int32(now[tile]) - np.int32(was[tile]), -most), most)
-                changes += change * np.sign(slope)
-                slopes += abs(slope)
+                changes += int(change * np.sign(slope))
+                slopes += int(abs(slope))
             squares += (2 * TILE_PX * changes / slopes) ** 2
         steps_px[index] = np.sqrt(squares)
     return steps_px
@@ -85,7 +85,7 @@ def _steps_px(tiles: Greys, before: Greys) -> Floats:
 def _steady_count(tiles: Greys, frame_levels: Floats) -> int:
     first = tiles[0].astype(np.float32)
     allowed = np.float32(CHANGED_GREY) * first + np.float32(NOISE_GREY)
-    lit = max(np.count_nonzero(first > 3 * NOISE_GREY), len(first) // 10)
+    lit = max(int(np.count_nonzero(first > 3 * NOISE_GREY)), len(first) // 10)
     for index in range(1, len(tiles)):
         gain = frame_levels[0] / frame_levels[index]
         changed = 0

@@ -34,11 +34,12 @@ def locate(halves: Greys, frame_levels: Floats, locator: Graph) -> Floats:
 
 
 def best_region(beliefs: Floats) -> Region | None:
-    """The connected cells that hold the most belief: a frame shows one glottis at most."""
+    """The connected cells with the greatest odds: a frame shows one glottis at most."""
     best = beliefs.max()
     if best < MIN_BELIEF:
         return None
     likely = cv2.dilate((beliefs > EXTENT_SHARE * best).view(np.uint8), np.ones((3, 3), np.uint8))
     labels = np.asarray(cv2.connectedComponents(likely)[1], np.intp)
-    cells = labels == 1 + np.bincount(labels.ravel(), beliefs.ravel() ** 2)[1:].argmax()
+    odds = beliefs / (1.0001 - beliefs)
+    cells = labels == 1 + np.bincount(labels.ravel(), odds.ravel())[1:].argmax()
     return Region(cells.view(np.uint8), beliefs * cells)

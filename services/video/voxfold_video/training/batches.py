@@ -21,7 +21,7 @@ OUTLINER_BATCH = 48
 OUTLINER_SHAPE = (96, 48)
 LOCATOR_BATCH = 24
 LOCATOR_SHAPE = (256, 192)
-DRAWINGS = 400
+DRAWINGS = 800
 MODEL_SHARE, NO_LARYNX_SHARE, COVERED_SHARE = 0.04, 0.1, 0.05
 # Frames of one video are much alike, so a video counts by this power of its number of frames.
 VIDEO_WEIGHT_POWER = 0.5
@@ -57,7 +57,7 @@ def locator_batches(videos: Sequence[Sequence[Example]], random: np.random.Gener
         for index in random.choice(len(pool), LOCATOR_BATCH, p=chances):
             picture, region = lens.look(pool[index], pool[index].region)
             pictures.append(reduced(picture[None], LOCATOR_REDUCTION)[0] / np.float32(pool[index].level))
-            cells.append(reduced(np.asarray(cv2.dilate(region, margin))[None], CELL_PX))
+            cells.append(reduced(np.asarray(cv2.dilate(region, margin), np.uint8)[None], CELL_PX))
         yield lens.film(pictures), np.stack(cells) / np.float32(255)
 
 

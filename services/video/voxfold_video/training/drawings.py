@@ -11,9 +11,9 @@ SIDE_PX = 256
 
 
 def no_larynx(random: np.random.Generator) -> Example:
-    """Clouds, noise, stripes, boxes, discs or writing."""
+    """Clouds, noise, stripes, boxes, discs, writing, bars or patches."""
     picture = _clouds(random, random.choice([0.02, 0.2, 0.6]))
-    kind = random.integers(6)
+    kind = random.integers(8)
     if kind == 0:
         y, x = np.mgrid[:SIDE_PX, :SIDE_PX]
         angle = random.choice([0, random.uniform(0, np.pi)])
@@ -30,7 +30,12 @@ def no_larynx(random: np.random.Generator) -> Example:
         elif kind == 3:
             text = "".join(map(chr, random.integers(48, 123, 8)))
             cv2.putText(frame, text, (x0 - 60, y0), cv2.FONT_HERSHEY_SIMPLEX, height / 40, grey, 2)
-    frame = _grey(frame + random.normal(0, random.choice([1, 4, 40], p=[0.5, 0.35, 0.15]), frame.shape))
+        elif kind == 4:
+            frame[:, x0 : x0 + int(random.integers(2, 60))] = grey
+        elif kind == 5:
+            patch = np.s_[y0 : y0 + width, x0 : x0 + 2 * height]
+            frame[patch] = _grey(_clouds(random, 0.1) * random.uniform(0.5, 1.6))[patch]
+    frame = _grey(frame + random.normal(0, random.choice([1, 4, 25, 90], p=[0.45, 0.3, 0.1, 0.15]), frame.shape))
     return Example(frame, np.zeros_like(frame), np.zeros_like(frame))
 
 
@@ -41,7 +46,7 @@ def covered(example: Example, random: np.random.Generator) -> Example:
     _, _, width, height = cv2.boundingRect(cover.astype(np.bool_).view(np.uint8))
     axis = int(random.integers(2))
     other = np.roll(example.frame, random.choice((-1, 1)) * (height, width)[axis], axis)
-    frame = _grey(example.frame * (1 - cover) + other * cover)
+    frame = _grey(np.asarray(example.frame * (1 - cover) + other * cover, np.float32))
     return Example(frame, np.zeros_like(frame), np.zeros_like(frame))
 
 

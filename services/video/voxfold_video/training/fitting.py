@@ -30,15 +30,16 @@ DICE_SMOOTHING = 2
 
 
 def fit(videos: Sequence[Sequence[Example]], *, steps: int, seed: int, on_step: Callable[[], None]) -> bytes:
-    """A model file's content. `on_step` is called after each of the `steps` of each of the two networks."""
+    """A model file's content. `on_step` is called after each of the `steps`, of which the locator takes a third."""
     # One thread wastes less than sharing such small work out, and makes a run repeatable.
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    locator = _trained(unet.locator(), locator_batches(videos, random), _locator_loss, steps, on_step)
+    locator = _trained(unet.locator(), locator_batches(videos, random), _locator_loss, steps // 3, on_step)
     graph = Graph(locator)
     videos = [[placed(example, graph) for example in video] for video in videos]
-    return packed(locator, _trained(unet.outliner(), outliner_batches(videos, random), _outliner_loss, steps, on_step))
+    batches = outliner_batches(videos, random)
+    return packed(locator, _trained(unet.outliner(), batches, _outliner_loss, steps - steps // 3, on_step))
 
 
 def _trained(

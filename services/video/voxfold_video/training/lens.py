@@ -1,5 +1,7 @@
 """Examples as other cameras would have seen other larynges, since a hundred videos are few to learn from."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -8,12 +10,10 @@ from voxfold_video.segmentation.inputs import Greys, log_light
 from voxfold_video.training.examples import Example
 
 # Shares of the pictures. Those that keep the camera's own pixels are sharper than any that are interpolated.
-OWN_PIXELS, UPSIDE_DOWN, BLURRED, FIBRES, GLINTS = 0.15, 0.12, 0.15, 0.08, 0.2
+OWN_PIXELS, UPSIDE_DOWN, BLURRED, FIBRES, GLINTS = 0.15, 0.12, 0.15, 0.1, 0.2
 BEND_PX = 2.5
 BEND_SPACING_PX = 28
 NOISE_SAMPLES = 1 << 20
-# OpenCV takes an empty second map when the first holds both coordinates.
-_NO_MAP = np.empty((0, 0), np.float32)
 
 
 class Lens:
@@ -21,7 +21,7 @@ class Lens:
 
     def __init__(self, shape: tuple[int, int], off_centre_px: tuple[int, int], random: np.random.Generator) -> None:
         self._shape, self._off_centre_px, self._random = shape, off_centre_px, random
-        self._pixels = np.dstack(np.indices(shape, np.float32)[::-1])
+        self._pixels = np.indices(shape, np.float32)[::-1].copy()
         self._noise = random.standard_normal(NOISE_SAMPLES, np.float32)
 
     def look(self, example: Example, target: Greys) -> tuple[Greys, Greys]:
@@ -35,16 +35,17 @@ class Lens:
             turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
             linear *= np.exp(random.uniform(-0.45, 0.4) + random.uniform((-0.2, -0.15), (0.3, 0.15)))
             linear = linear @ turn
-            knots = random.normal(0, BEND_PX, (*(side // BEND_SPACING_PX + 1 for side in self._shape), 2))
-            pixels = pixels + cv2.resize(knots.astype(np.float32), self._shape[::-1])
+            knots = random.normal(0, BEND_PX, (2, *(side // BEND_SPACING_PX + 1 for side in self._shape)))
+            pixels = pixels + np.stack([cv2.resize(part, self._shape[::-1]) for part in knots.astype(np.float32)])
         centre = (np.array(self._shape) / 2 + random.triangular(-1, 0, 1, 2) * self._off_centre_px)[::-1]
-        sources = cv2.transform(pixels, np.column_stack([linear, np.rint(aim - linear @ centre)]))
+        rows = np.column_stack([linear, np.rint(aim - linear @ centre)])
+        x, y = (cv2.addWeighted(pixels[0], by_x, pixels[1], by_y, shift) for by_x, by_y, shift in rows)
         frame, target = (
-            np.asarray(cv2.remap(image, sources, _NO_MAP, cv2.INTER_LINEAR)) for image in (example.frame, target)
+            np.asarray(cv2.remap(image, x, y, cv2.INTER_LINEAR), np.uint8) for image in (example.frame, target)
         )
         return frame, target
 
-    def film(self, lights: list[Floats]) -> Floats:
+    def film(self, lights: Sequence[Floats]) -> Floats:
         """Network inputs from greys over their levels, with another gamma, lighting, glare, haze and noise."""
         batch = np.stack([self._with_flaws(light) for light in lights])
         count, height, width = batch.shape
@@ -75,7 +76,7 @@ class Lens:
         if random.random() < FIBRES:
             angles = random.uniform(0, np.pi) + np.arange(3) * np.pi / 3
             waves = 2 * np.pi / random.uniform(2, 5) * np.stack([np.cos(angles), np.sin(angles)])
-            phases = self._pixels[:height, :width].reshape(-1, 2) @ waves.astype(np.float32)
-            depths = random.uniform(0, 0.15, 3).astype(np.float32)
+            phases = self._pixels[:, :height, :width].reshape(2, -1).T @ waves.astype(np.float32)
+            depths = random.uniform(0, 0.22, 3).astype(np.float32)
             light = light * (1 + (np.cos(phases) @ depths).reshape(light.shape))
         return light

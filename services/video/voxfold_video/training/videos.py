@@ -60,7 +60,7 @@ def _read_pair(mask_path: Path) -> tuple[Greys, Greys]:
         raise SetupError(f"{mask_path} is not the size of its frame.")
     if frame.dtype != np.uint8:
         # Data of 10 or 12 bits often sits in 16-bit words, and the networks ignore the overall brightness.
-        frame = cv2.convertScaleAbs(frame, alpha=255 / max(float(frame.max()), 1))
+        frame = np.asarray(cv2.convertScaleAbs(frame, alpha=255 / max(float(frame.max()), 1)), np.uint8)
     return frame, np.where(mask > mask.max() / 2, 255, 0).astype(np.uint8)
 
 
