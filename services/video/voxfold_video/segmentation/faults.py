@@ -19,6 +19,8 @@ from voxfold_video.segmentation.regions import Region
 
 # An opening smaller than this is no proof that the glottis is in sight, and is too small for its edge to be judged.
 MIN_OPENING_PX = 20
+# An opening vibrates when its area changes by this share within a moment.
+MIN_SWING_SHARE = 0.15
 # Tissue that correlates less than this with the last clear view is something else.
 MIN_LIKENESS = 0.5
 # Tissue that varies by less than this many greys is too plain to compare, except by its brightness.
@@ -26,7 +28,7 @@ PLAIN_GREY = 3.0
 MAX_BRIGHTNESS_RATIO = 1.3
 # Against the best of late, tissue has lost its contrast or its focus at these shares.
 MIN_CONTRAST_SHARE = 0.25
-MIN_SHARPNESS_SHARE = 0.4
+MIN_SHARPNESS_SHARE = 0.5
 # The best fades by this factor in each moment with the glottis in sight, so a lasting change becomes the norm.
 FADING = 0.99
 # The widest opening must be this many greys darker than the tissue, and its edge no wider than this. In a sample
@@ -60,6 +62,7 @@ class Inspector:
     def __init__(self) -> None:
         self._view: _View | None = None
         self._best_contrast = self._best_sharpness = 0.0
+        self._has_vibrated = False
         self._best_edge_px = MAX_EDGE_PX
         self._opening_fault = Fault.NONE
 
@@ -71,39 +74,54 @@ class Inspector:
         """`region` is given when the locator is sure of it."""
         areas_px = outlines.soft.reshape(len(outlines.soft), -1).sum(axis=1, dtype=np.uint32) / OPEN
         widest = int(areas_px.argmax())
-        level = float(moment.levels[widest])
-        is_open = (areas_px >= max(MIN_OPENING_PX, areas_px[widest] / 4)) & (region is not None)
-        faults = np.zeros(len(areas_px), np.int8)
-        if region is not None and (is_open[widest] or self._view is None):
-            self._view = _View(moment.halves[widest], _tissue(region, outlines, moment.darkest.shape), pose, level)
-        if self._view is None:
-            return faults + unseen(moment)
-        to_now = FROM_HALF.inverse().after(pose).after(self._view.pose.inverse()).after(FROM_HALF).matrix()
-        size = moment.darkest.shape[::-1]
-        known = np.asarray(cv2.warpAffine(self._view.picture, to_now, size), np.uint8)
-        tissue = np.asarray(cv2.warpAffine(self._view.tissue, to_now, size, flags=cv2.INTER_NEAREST), np.uint8)
-        if 2 * np.count_nonzero(tissue) <= np.count_nonzero(self._view.tissue):
-            return faults + Fault.OUT_OF_VIEW
-        gains = moment.levels / self._view.level
-        (grey, contrast, detail, likeness), known_grey, known_contrast = _compare(moment.halves, gains, known, tissue)
-        sharpness = detail / np.maximum(contrast, PLAIN_GREY)
-        if known_contrast > PLAIN_GREY:
-            alike = likeness > MIN_LIKENESS
-        else:
-            alike = np.abs(np.log((grey + 1) / (known_grey + 1))) < np.log(MAX_BRIGHTNESS_RATIO)
-        if not (alike | is_open).all():
-            faults[~(alike | is_open)] = Fault.LOW_CONTRAST if _is_blank(moment) else Fault.HIDDEN
-        if self._best_contrast > 2 * PLAIN_GREY:
-            faults[(faults == Fault.NONE) & (sharpness < MIN_SHARPNESS_SHARE * self._best_sharpness)] = Fault.BLUR
-            faults[(alike | is_open) & (contrast < MIN_CONTRAST_SHARE * self._best_contrast)] = Fault.LOW_CONTRAST
-        if is_open[widest]:
-            self._judge_opening(moment.frames[widest, outlines.top :, outlines.left :], outlines.soft[widest])
-        faults[faults == Fault.NONE] = self._opening_fault
+        shut = _shut(outlines, moment.darkest.shape)
+        view, opens = None, region is not None and areas_px[widest] >= MIN_OPENING_PX
         if region is not None:
+            cell = CELL_PX // LOCATOR_REDUCTION
+            tissue = region.cells.repeat(cell, 0).repeat(cell, 1)[: len(shut), : shut.shape[1]] * shut
+            view = _View(moment.halves[widest], tissue, pose, float(moment.levels[widest]))
+        faults = self._judge_tissue(moment, self._view, shut, pose, learn=view is not None)
+        # A dark furrow can pass for a glottis, but does not vibrate. Single frames have to be taken on trust.
+        vibrates = opens and (len(areas_px) == 1 or np.ptp(areas_px) > MIN_SWING_SHARE * areas_px[widest])
+        is_first = self._view is None and not self._has_vibrated
+        if view is not None and faults.all() and (vibrates or is_first):
+            self._view = view
+            faults = self._judge_tissue(moment, view, shut, pose, learn=True)
+        self._has_vibrated |= bool(vibrates)
+        if view is not None and faults[widest] == Fault.NONE:
+            self._view = view
+            if opens:
+                self._judge_opening(moment.frames[widest, outlines.top :, outlines.left :], outlines.soft[widest])
+        faults[faults == Fault.NONE] = self._opening_fault
+        return faults
+
+    def _judge_tissue(self, moment: Moment, view: _View | None, shut: Greys, pose: Pose, *, learn: bool) -> Ints:
+        faults = np.zeros(len(moment.frames), np.int8)
+        if view is None:
+            return faults + unseen(moment)
+        to_now = FROM_HALF.inverse().after(pose).after(view.pose.inverse()).after(FROM_HALF).matrix()
+        size = moment.darkest.shape[::-1]
+        known = np.asarray(cv2.warpAffine(view.picture, to_now, size), np.uint8)
+        tissue = np.asarray(cv2.warpAffine(view.tissue, to_now, size, flags=cv2.INTER_NEAREST), np.uint8)
+        if 2 * np.count_nonzero(tissue) <= np.count_nonzero(view.tissue):
+            return faults + Fault.OUT_OF_VIEW
+        gains = moment.levels / view.level
+        (grey, contrast, detail, likeness), known_grey, known_contrast = _compare(
+            moment.halves, gains, known, tissue * shut
+        )
+        sharpness = detail / np.maximum(contrast, PLAIN_GREY)
+        if self._best_contrast > 2 * PLAIN_GREY:
+            faults[sharpness < MIN_SHARPNESS_SHARE * self._best_sharpness] = Fault.BLUR
+            faults[contrast < MIN_CONTRAST_SHARE * self._best_contrast] = Fault.LOW_CONTRAST
+        if known_contrast > PLAIN_GREY:
+            unlike = likeness < MIN_LIKENESS
+        else:
+            unlike = np.abs(np.log((grey + 1) / (known_grey + 1))) > np.log(MAX_BRIGHTNESS_RATIO)
+        if unlike.any():
+            faults[unlike] = Fault.LOW_CONTRAST if _is_blank(moment) else Fault.HIDDEN
+        elif learn:
             self._best_contrast = max(FADING * self._best_contrast, float(contrast.min()))
             self._best_sharpness = max(FADING * self._best_sharpness, float(sharpness.min()))
-            if faults[widest] == Fault.NONE and not is_open[widest]:
-                self._view = _View(moment.halves[widest], tissue, pose, level)
         return faults
 
     def _judge_opening(self, crop: Greys, soft: Greys) -> None:
@@ -135,14 +153,13 @@ def _is_blank(moment: Moment) -> bool:
     return bool(moment.mean.std() < PLAIN_GREY)
 
 
-def _tissue(region: Region, outlines: Outlines, shape: tuple[int, ...]) -> Greys:
-    """At half size, the region without whatever opens in this moment."""
-    cell = CELL_PX // LOCATOR_REDUCTION
-    tissue = region.cells.repeat(cell, 0).repeat(cell, 1)[: shape[0], : shape[1]].copy()
+def _shut(outlines: Outlines, shape: tuple[int, ...]) -> Greys:
+    """At half size, 1 wherever nothing opens nearby in this moment."""
+    shut = np.ones(shape, np.uint8)
     opening = cv2.dilate(outlines.soft.max(axis=0), np.ones((9, 9), np.uint8))[::LOCATOR_REDUCTION, ::LOCATOR_REDUCTION]
     top, left = outlines.top // LOCATOR_REDUCTION, outlines.left // LOCATOR_REDUCTION
-    tissue[top : top + opening.shape[0], left : left + opening.shape[1]][opening > 0] = 0
-    return tissue
+    shut[top : top + opening.shape[0], left : left + opening.shape[1]] = opening == 0
+    return shut
 
 
 def _opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:

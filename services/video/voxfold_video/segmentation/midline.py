@@ -13,6 +13,10 @@ from voxfold_video.segmentation.camera import Pose
 MEMORY_MOMENTS = 12
 # Raising the share of time that a point is open to this power leaves the ridge where the folds meet.
 RIDGE_POWER = 10
+# The thinnest gap that shows is over a pixel wide, so even the ridge leans towards the fold that moves more: by about
+# this share of the distance from the ridge to the centroid, counted up to this length.
+LEAN_SHARE = 0.6
+MAX_LEAN_PX = 1.5
 # The midline spans the rows that open at least this share as often as the most open one.
 END_SHARE = 0.08
 # An opening of less than this area, on average, shows no line.
@@ -50,6 +54,8 @@ class Openness:
         # A narrow ridge pins the line. A gap that never closes has a wide one, which says little.
         weights = peaks / (ridge @ columns**2 - centres**2 + 4)
         weights /= weights.sum()
+        lean = openness @ columns / (openness.sum(axis=1) + 1e-9) - centres
+        centres -= LEAN_SHARE * np.clip(lean, -MAX_LEAN_PX, MAX_LEAN_PX)
         middle = complex(weights @ centres, weights @ rows)
         down, (upper, lower) = rows - middle.imag, rough
         prior = (SHORT_PX**2 / 12) ** 2 / (weights @ down**2 + 1e-9)

@@ -15,8 +15,10 @@ from voxfold_video.segmentation.network import Network
 from voxfold_video.segmentation.outlines import Outlines, outline
 from voxfold_video.segmentation.regions import Region, best_region, locate
 
-# The locator is sure of a region at this belief.
-SURE_BELIEF = 0.6
+# The locator is sure of a region at this belief, which nine in ten frames of a larynx reach. It takes the second to
+# leave a glottis that the camera still has in its sights for another place.
+SURE_BELIEF = 0.95
+OVERRULING_BELIEF = 0.995
 # Beliefs fade by this factor a moment, so the region does not shrink and grow with the cycle.
 BELIEF_FADING = 0.8
 FROM_CELLS = enlargement(CELL_PX)
@@ -55,7 +57,7 @@ class Lookout:
         beliefs = locate(moment.darkest[None], moment.levels.mean(keepdims=True), self._network.locator)[0]
         seen = best_region(beliefs)
         sure = seen if seen is not None and seen.beliefs.max() >= SURE_BELIEF else None
-        self._move_camera(moment, sure)
+        sure = self._move_camera(moment, sure)
         if self._beliefs is not None and len(moment.frames) > 1:
             beliefs = np.maximum(beliefs, self._beliefs * np.float32(BELIEF_FADING if sure else 1))
         self._beliefs = beliefs if self._shot else None
@@ -65,17 +67,21 @@ class Lookout:
         pose = self._shot.camera.pose
         return Sighting(moment, outlines, self._inspector.faults(moment, outlines, pose, sure), self._shot, pose)
 
-    def _move_camera(self, moment: Moment, sure: Region | None) -> None:
+    def _move_camera(self, moment: Moment, sure: Region | None) -> Region | None:
+        """Returns the region, unless it is a decoy."""
         shot = self._shot
         tracked = shot is not None and shot.camera.track(moment.mean)
         if sure is None:
-            return
+            return None
         if shot is None or not _holds(sure, shot, closely=not tracked):
+            if tracked and sure.beliefs.max() < OVERRULING_BELIEF:
+                return None
             self._begin_shot(moment, sure)
-            return
+            return sure
         if shot.camera.stale:
             shot.camera.renew(moment.mean, sure.cells)
         shot.rough = rough_midline(sure.beliefs, shot.camera.pose.inverse().after(FROM_CELLS))
+        return sure
 
     def _begin_shot(self, moment: Moment, region: Region) -> None:
         height, width = moment.frames.shape[1:]

@@ -22,7 +22,7 @@ OUTLINER_SHAPE = (96, 48)
 LOCATOR_BATCH = 24
 LOCATOR_SHAPE = (256, 192)
 DRAWINGS = 800
-MODEL_SHARE, NO_LARYNX_SHARE, COVERED_SHARE = 0.04, 0.1, 0.05
+MODEL_SHARE, NO_LARYNX_SHARE, COVERED_SHARE = 0.06, 0.1, 0.08
 # Frames of one video are much alike, so a video counts by this power of its number of frames.
 VIDEO_WEIGHT_POWER = 0.5
 # The locator's target reaches this far beyond the region, so that a thin glottis fills its cells.

@@ -42,7 +42,10 @@ def no_larynx(random: np.random.Generator) -> Example:
 def covered(example: Example, random: np.random.Generator) -> Example:
     """A clinical frame with other tissue over its folds."""
     side = int(random.integers(35, 70))
-    cover = cv2.blur(cv2.dilate(example.region, np.ones((side, side), np.uint8)), (15, 15)) / np.float32(255)
+    softness = int(random.choice((1, 7, 15)))
+    cover = cv2.blur(cv2.dilate(example.region, np.ones((side, side), np.uint8)), (softness, softness)) / np.float32(
+        255
+    )
     _, _, width, height = cv2.boundingRect(cover.astype(np.bool_).view(np.uint8))
     axis = int(random.integers(2))
     other = np.roll(example.frame, random.choice((-1, 1)) * (height, width)[axis], axis)
@@ -57,17 +60,23 @@ def model_larynx(random: np.random.Generator) -> Example:
     outline = (1 - along**2) ** random.uniform(0.5, 1.2)
     reach_px = random.uniform(3, 14)
 
-    def edge_px() -> Floats:
-        wave = np.sin(random.uniform(0, 2 * np.pi) + random.uniform(0, 2.5) * along)
-        return np.asarray(reach_px * outline * (0.45 + 0.55 * wave))
+    phases = random.uniform(0, 2 * np.pi) + np.array([0, random.normal(0, 1)])[:, None, None]
+    phases = phases + random.normal(0, 1) * along
+    rest = random.uniform(0.2, 0.6)
+    # The lower margins lead the upper ones. While the folds close, the wall between them shows, and is no gap.
+    upper_px, lower_px = (
+        reach_px * outline * (rest + (1 - rest) * np.sin(phases + lead)) for lead in (0, random.uniform(0, 1.4))
+    )
 
     def between(left_px: Floats, right_px: Floats) -> Floats:
         return np.asarray(np.clip(np.minimum(x + 0.5, right_px) - np.maximum(x - 0.5, -left_px), 0, 1))
 
-    gap = between(edge_px(), edge_px())
+    gap = between(*np.minimum(upper_px, lower_px))
     folds = np.exp(-(((x / random.uniform(20, 50)) ** 2 + (y / random.uniform(60, 110)) ** 2) ** 2))
     tissue = _clouds(random, random.choice([0.01, 0.08, 0.2])) * (1 + random.choice([0, 0.3, 0.8]) * folds)
-    frame = _grey(tissue * (1 - random.uniform(0.65, 0.97) * gap))
+    surface = tissue * (1 - random.uniform(0, 0.45) * between(*upper_px))
+    picture = surface + (tissue * random.uniform(0.03, 0.3) - surface) * gap
+    frame = _grey(np.asarray(cv2.GaussianBlur(picture, (5, 5), random.uniform(0.2, 0.9)), np.float32))
     return Example(frame, _grey(255 * gap), _grey(255 * between(reach_px * outline, reach_px * outline)))
 
 

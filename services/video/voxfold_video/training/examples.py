@@ -37,7 +37,9 @@ def examples(video: Video) -> list[Example]:
     frames = [reduced(frame[None], reduction(frame.shape))[0] for frame in video.frames]
     masks = [reduced(mask[None], reduction(mask.shape))[0] for mask in video.masks]
     small = [reduced(frame[None], LOCATOR_REDUCTION)[0] for frame in frames]
-    by_area = sorted((index for index, mask in enumerate(masks) if mask.any()), key=lambda index: -masks[index].sum())
+    by_area = sorted(
+        (index for index, mask in enumerate(masks) if mask.any()), key=lambda index: -int(masks[index].sum())
+    )
     lenders = by_area[: 2 * LENDERS : 2]
     found = []
     for frame, mask, own in zip(frames, masks, small, strict=True):
