@@ -1,7 +1,7 @@
 """How often the video's verdict is right, through the real segmentation, and what the vibration analysis costs.
 
 Real data: clips of BAGLS (Gómez, Kist et al. 2020; CC BY-NC-SA 4.0). Replays repeat one real cycle with synthetic
-timing, drift and noise. Give `clips`, `replays`, `simulations` or `cost` to run only that part.
+timing, drift and noise. Give `clips`, `replays`, `simulations`, `limits` or `cost` to run only that part.
 Set OPENBLAS_NUM_THREADS=1, so that idle threads add no processor time.
 """
 
@@ -9,8 +9,8 @@ import sys
 import time
 import tracemalloc
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import chain, repeat
+from dataclasses import dataclass, replace
+from itertools import chain, product, repeat
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from voxfold_video.simulation.video import Simulation
 from voxfold_video.vibration.analysis import analyse_vibration
 from voxfold_video.vibration.frequency_image import FIB_THRESHOLDS
 from voxfold_video.vibration.frequency_plot import FPB_THRESHOLDS_DB
+from voxfold_video.vibration.measures import measure_spans
+from voxfold_video.vibration.spans import find_spans
 
 SEED = 2014
 RANGE_HZ = (100, 450)
@@ -154,6 +156,32 @@ def simulations():
     score((case, analysed(blocks, fps)) for case, blocks, fps in simulation_cases(SEED))
 
 
+def seen_spans(recipe):
+    """The spans of the true edges. As in segmentation, folds that touch are on the midline."""
+    glottis = Simulation(recipe).glottis()
+    apart = glottis.left_px + glottis.right_px > 1e-3
+    glottis = replace(glottis, left_px=glottis.left_px * apart, right_px=glottis.right_px * apart)
+    return glottis, find_spans(glottis, recipe.fps)
+
+
+def limits():
+    print("A weaker fold at a second frequency, on synthetic edges: found, refused and missed of 50")
+    random = np.random.default_rng(SEED)
+    for ratio, amplitude_ratio in product((1.3, 2), (1, 0.5, 0.25)):
+        verdicts = Counter()
+        for _ in range(50):
+            f1_hz, f2_hz = random.permutation([1, ratio]) * random.uniform(100, 225)
+            shape = {"gap": random.uniform(0.1, 1.1), "phase_deg": random.uniform(-180, 180)}
+            recipe = Recipe(f1_hz=f1_hz, f2_hz=f2_hz, amplitude_ratio=amplitude_ratio, duration_s=0.25, **shape)
+            verdicts[judge(seen_spans(recipe)[1]).verdict] += 1
+        counts = [verdicts[each] for each in ("diplophonic", "not_assessable", "no_diplophonia")]
+        print(f"  frequencies {ratio}:1, amplitudes 1:{amplitude_ratio}: {counts}")
+    print("Perturbation of strictly periodic synthetic edges at 4000 frames/s")
+    for f1_hz in (110, 230, 430):
+        measures, _ = measure_spans(*seen_spans(Recipe(f1_hz=f1_hz, jitter_percent=0)), 4000)
+        print(f"  {f1_hz} Hz: jitter {measures.jitter_percent.mean:.2f} %, shimmer {measures.shimmer_db.mean:.2f} dB")
+
+
 def cost():
     print("The vibration analysis alone, on a synthetic video (target: 25 microseconds a frame)")
     for fps in (4000, 1000, 20_000):
@@ -178,6 +206,6 @@ def cost():
 
 if __name__ == "__main__":
     NETWORK = load_network()
-    for part in (clips, replays, simulations, cost):
+    for part in (clips, replays, simulations, limits, cost):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

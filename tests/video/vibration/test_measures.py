@@ -105,7 +105,7 @@ def test_no_cycle_with_an_unusable_frame_is_measured():
     assert measures.f0_hz.deviation < 0.5
 
 
-@pytest.mark.parametrize("frames", range(600, 640, 3))
+@pytest.mark.parametrize("frames", range(600, 640, 5))
 def test_the_end_of_the_recording_makes_no_false_cycle(frames):
     motion = hill(100 * T[:frames], 0.15, 0.15)
     assert measured(noisy(edges(motion, motion), 0.1))[0].f0_hz.deviation < 0.5

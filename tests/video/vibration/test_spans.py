@@ -135,6 +135,11 @@ def test_two_frequencies_in_every_region_are_never_called_regular():
     assert kinds(simulated(f2_hz=253, axis=Axis.SUPERIOR_INFERIOR)) == ["irregular"]
 
 
+@pytest.mark.parametrize(("jitter_percent", "kind"), [(5, "regular"), (20, "irregular")])
+def test_jitter_makes_a_span_irregular_only_when_it_is_severe(jitter_percent, kind):
+    assert kinds(simulated(jitter_percent=jitter_percent)) == [kind]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_folds_that_move_at_random_are_irregular(seed):
     random = np.random.default_rng(seed)

@@ -10,7 +10,7 @@ from scipy.special import expit
 from voxfold_phonation.arrays import Floats
 from voxfold_video.simulation.folds import Folds, seen_edges_px
 
-BLOCK_FRAMES = 64
+BLOCK_PIXELS = 64 * 256 * 256
 GLOTTIS_GREY = 20
 LENS_BLUR_PX = 0.7
 DRIFT_HZ = (0.7, 2.3, 8.0)
@@ -37,8 +37,9 @@ def render(folds: Folds, seed: int) -> Iterator[NDArray[np.uint8]]:
     across_px = (np.arange(size)[columns] - middle).astype(np.float32)
     turn = cv2.getRotationMatrix2D((middle, middle), recipe.tilt_deg, 1)
     scene = larynx.copy()
-    for start in range(0, recipe.frames, BLOCK_FRAMES):
-        times_s = np.arange(start, min(start + BLOCK_FRAMES, recipe.frames)) / recipe.fps
+    block_frames = BLOCK_PIXELS // size**2
+    for start in range(0, recipe.frames, block_frames):
+        times_s = np.arange(start, min(start + block_frames, recipe.frames)) / recipe.fps
         patches = _glottis(larynx[rows, columns], folds.margins_px(times_s, places), across_px, places)
         sways = np.sin(2 * np.pi * times_s[:, None] * DRIFT_HZ + drift_phases) @ DRIFT_WEIGHTS
         block = recipe.noise_grey * random.standard_normal((len(times_s), size, size), np.float32)

@@ -14,11 +14,15 @@ CLOSED_SHARE = 0.05
 SMOOTHING_CYCLES = 1 / 60
 """The deviation of a Gaussian that keeps noise out of the slopes at high capture rates, and does nothing at low."""
 NEXT_PEAK_PERIODS = (0.6, 1.4)
+"""Where a peak is sought after the last one: beyond a second hump, and short of the peak after it."""
 LEAST_REPETITION = 0.9
 """The correlation between a short clip and itself one period later, from which its cycles count as regular."""
 LEAST_SWING = 0.3
 """A short clip whose area varies by less than this share of its peak may show only noise or camera motion."""
 SHORTEST_PERIOD_FRAMES = 4
+"""In a short clip, noise can repeat by chance at a shorter period."""
+LEAST_CYCLES = 1.4
+"""A short clip must last this many periods, so that enough of it is compared with its repetition."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +67,7 @@ def repeating_period(glottis: Glottis) -> float | None:
     """The period, in frames, of a clip too short for spans, if both folds are seen to repeat themselves at it."""
     sides = np.array(glottis.areas_px, np.float64)
     area = sides.sum(axis=0)
-    lags = np.arange(2, int(len(area) / 1.4) + 1)
+    lags = np.arange(2, int(len(area) / LEAST_CYCLES) + 1)
     if len(lags) < 3 or np.ptp(area) <= LEAST_SWING * area.max():
         return None
     sides -= sides.mean(axis=1, keepdims=True)
@@ -98,18 +102,22 @@ def _events(left: Floats, right: Floats, periods: Floats) -> Floats:
         latest = peaks[index + 1] if index + 1 < len(peaks) else last
         before = earliest + int(np.argmin(area[earliest : peak + 1]))
         after = peak + int(np.argmin(area[peak : latest + 1]))
-        if before == peak or peak == last:
+        if before == peak:
             continue
         row = events[index]
         row[1], row[4] = _summit(area, peak)
-        row[0] = _flank_end(area, peak, before, -1)
-        half, frame = (row[4] + area[before]) / 2, peak
+        # A pulse that is cut off before its peak still ends the cycle before it, and is taken to be as high.
+        height = max(row[4], area[earliest]) if peak == last else row[4]
+        half, frame = (height + area[before]) / 2, peak
+        if area[peak] <= half:
+            continue
+        row[0] = _flank_end(area, peak, before, -1, CLOSED_SHARE * height)
         while area[frame - 1] > half:
             frame -= 1
         row[3] = frame - (area[frame] - half) / (area[frame] - area[frame - 1])
         if after == peak:
             continue
-        row[2] = _flank_end(area, peak, after, 1)
+        row[2] = _flank_end(area, peak, after, 1, CLOSED_SHARE * height)
         row[5] = max(area[after], 0.0)
         row[6] = -np.diff(area[peak : after + 1]).min()
         row[7] = np.diff(area[before : peak + 1]).max()
@@ -132,9 +140,8 @@ def _summit(values: Floats, frame: int) -> tuple[float, float]:
 
 
 @kernel
-def _flank_end(area: Floats, peak: int, trough: int, direction: int) -> float:
+def _flank_end(area: Floats, peak: int, trough: int, direction: int, shut: float) -> float:
     """When a flank reaches zero if it goes straight on, or else its lowest point. NaN if the recording ends first."""
-    shut = CLOSED_SHARE * area[peak]
     if area[trough] > shut:
         if trough in (0, len(area) - 1):
             return np.nan
@@ -142,5 +149,7 @@ def _flank_end(area: Floats, peak: int, trough: int, direction: int) -> float:
     frame = peak
     while area[frame + direction] > shut:
         frame += direction
-    slope = max(area[frame - direction] - area[frame], area[frame] - area[frame + direction])
+    slope = area[frame] - area[frame + direction]
+    if frame != peak:
+        slope = max(slope, area[frame - direction] - area[frame])
     return frame + direction * min(area[frame] / slope, abs(trough - frame))

@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from voxfold_phonation.arrays import Bools, Floats
-from voxfold_video.vibration.lines import HARMONICS, Lines, folded
+from voxfold_video.vibration.lines import FOLDED_HARMONICS, Lines, folded
 from voxfold_video.vibration.regions import LOBE_HZ, SEGMENTS, STEP_S
 
 LOWEST_HZ = 60
@@ -16,6 +16,7 @@ WEAKEST_RIVAL = 0.01
 WEAKEST_HARMONIC_RIVAL = 0.04
 """The same at a whole multiple. At the ends of the glottis, small regions of one oscillator can peak on a harmonic."""
 LEAST_PURITY = 0.5
+"""Most of the motion in the main oscillator's regions must be its own."""
 LEAST_RIVAL_PURITY = 0.35
 """Collisions put the stronger fold's frequency, and combination tones, into the weaker fold's edge."""
 GREATEST_LOW_LEAK = 0.2
@@ -29,6 +30,7 @@ LEAST_SLIP_CYCLES = 1
 GREATEST_WAVER, WAVER_STEPS = 0.2, 3
 """The beat frequency may change by this share in half a window. Between chaotic folds it changes at random."""
 HARMONIC_TOLERANCE = 0.015
+"""About three times the error of a ratio of two peaks."""
 LEAST_FACING_SHARE = 0.3
 """The asymmetry is left-right if this share of the motion is where facing edges have different frequencies."""
 LEAST_SEPARATION = 0.6
@@ -99,7 +101,7 @@ def confirm(lines: Lines, fps: float) -> Layout | None:
 
 
 def _is_harmonic(low_hz: Floats, high_hz: Floats, fps: float) -> bool:
-    harmonics_hz = folded(np.arange(2, 2 * HARMONICS)[:, None] * low_hz, fps)
+    harmonics_hz = folded(np.arange(2, FOLDED_HARMONICS + 1)[:, None] * low_hz, fps)
     return bool(np.median(np.abs(harmonics_hz / high_hz - 1), axis=1).min() < HARMONIC_TOLERANCE)
 
 

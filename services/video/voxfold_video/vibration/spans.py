@@ -22,6 +22,7 @@ LEAST_USABLE_SHARE = 0.6
 FEWEST_FRAMES_A_CYCLE = 3
 """With fewer, the second harmonic folds back below the fundamental, and the line may itself be an alias."""
 REGULAR_PURITY = 0.7
+"""Cycles with a jitter of 5 % are purer than this, and those with 20 % are not."""
 SUBHARMONIC_LEVEL = 0.01
 """A further line's power against the main one's, from which it is reported if it lies on a half or a third."""
 FOREIGN_LEVEL = 0.04
@@ -33,6 +34,7 @@ JUMP = 0.12
 SHORTEST_STEPS = 5
 """A shorter change of kind is within the blur of the window."""
 LONGEST_DROPOUT_STEPS = 4
+"""A pair may vanish for this long, as close frequencies do in part of each beat."""
 
 _KINDS = (None, SpanKind.REGULAR, SpanKind.SUBHARMONIC, SpanKind.DIPLOPHONIC, SpanKind.IRREGULAR)
 _STILL, _REGULAR, _SUBHARMONIC, _DIPLOPHONIC, _IRREGULAR = range(5)
