@@ -32,12 +32,14 @@ MIN_SHARPNESS_SHARE = 0.5
 # The best fades by this factor in each moment with the glottis in sight, so a lasting change becomes the norm.
 FADING = 0.99
 # The widest opening must be this many greys darker than the tissue, and its edge no wider than this. In a sample
-# of the training frames, the extremes were 13.7 greys and 9.2 pixels.
+# of the training frames, the extremes were 13.7 greys and 8.1 pixels.
 MIN_DEPTH_GREY = 6.0
-MAX_EDGE_PX = 10.0
-# An edge wider than this is blurred too, if it is also this many times the narrowest of late.
+MAX_EDGE_PX = 9.5
+# An edge wider than this is blurred too, if it is also this many times the usual one, in which each opening has
+# this share.
 SHARP_EDGE_PX = 7.0
 MAX_EDGE_RATIO = 1.6
+USUAL_EDGE_SHARE = 0.3
 # A fold swings about this far from the midline.
 BORDER_PX = 6
 # Glints come and go with the cycle, so greys are cut off at this multiple of the median.
@@ -63,7 +65,7 @@ class Inspector:
         self._view: _View | None = None
         self._best_contrast = self._best_sharpness = 0.0
         self._has_vibrated = False
-        self._best_edge_px = MAX_EDGE_PX
+        self._usual_edge_px = SHARP_EDGE_PX
         self._opening_fault = Fault.NONE
 
     def forget_view(self) -> None:
@@ -119,7 +121,8 @@ class Inspector:
             unlike = np.abs(np.log((grey + 1) / (known_grey + 1))) > np.log(MAX_BRIGHTNESS_RATIO)
         if unlike.any():
             faults[unlike] = Fault.LOW_CONTRAST if _is_blank(moment) else Fault.HIDDEN
-        elif learn:
+        elif learn and len(faults) > 1:
+            # The least of a moment holds for the whole cycle, which a single frame's value does not.
             self._best_contrast = max(FADING * self._best_contrast, float(contrast.min()))
             self._best_sharpness = max(FADING * self._best_sharpness, float(sharpness.min()))
         return faults
@@ -129,11 +132,12 @@ class Inspector:
         depth_grey, edge_px = _opening_quality(crop[: len(soft), : soft.shape[1]], soft)
         if depth_grey < MIN_DEPTH_GREY:
             self._opening_fault = Fault.LOW_CONTRAST
-        elif edge_px > np.clip(MAX_EDGE_RATIO * self._best_edge_px, SHARP_EDGE_PX, MAX_EDGE_PX):
+        elif edge_px > np.clip(MAX_EDGE_RATIO * self._usual_edge_px, SHARP_EDGE_PX, MAX_EDGE_PX):
             self._opening_fault = Fault.BLUR
         else:
             self._opening_fault = Fault.NONE
-        self._best_edge_px = min(self._best_edge_px / FADING, edge_px)
+        share = USUAL_EDGE_SHARE if self._opening_fault == Fault.NONE else 1 - FADING
+        self._usual_edge_px += share * (edge_px - self._usual_edge_px)
 
 
 def unseen(moment: Moment) -> Fault:
@@ -168,9 +172,10 @@ def _opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:
     inside = (soft > 0).view(np.uint8)
     near = cv2.dilate(inside, np.ones((1, 21), np.uint8))
     rows = inside.any(axis=1)
+    across, down = (cv2.Sobel(smooth, -1, x, 1 - x, ksize=1, scale=0.5)[rows] for x in (1, 0))
     smooth, inside, near = smooth[rows], inside[rows], near[rows]
     depths = (smooth * near).max(axis=1) - np.where(inside, smooth, 255).min(axis=1)
-    slopes = (np.abs(cv2.Sobel(smooth, -1, 1, 0, ksize=1, scale=0.5)) * near).max(axis=1)
+    slopes = (cv2.magnitude(across, down) * near).max(axis=1)
     return float(depths.mean()), float(depths.mean() / (slopes.mean() + 1e-6))
 
 
