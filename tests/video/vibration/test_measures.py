@@ -111,6 +111,17 @@ def test_the_end_of_the_recording_makes_no_false_cycle(frames):
     assert measured(noisy(edges(motion, motion), 0.1))[0].f0_hz.deviation < 0.5
 
 
+def test_folds_that_swing_side_to_side_together_have_no_cycles_of_area():
+    swing = np.sin(2 * np.pi * 173 * T)
+    _, absent = measured(noisy(edges(3 + swing, 3 - swing), 0.1))
+    assert "no whole cycle" in absent["open_quotient"]
+
+
+def test_the_stillness_before_an_onset_makes_no_cycle():
+    motion = pulses(200 * T) * (T > 0.2)
+    assert measured(noisy(edges(motion, motion), 0.1))[0].open_quotient.deviation < 0.02
+
+
 def test_a_slow_camera_gives_only_the_frequency():
     measures, absent = measured(simulated(fps=1000), 1000)
     assert measures.f0_hz.mean == pytest.approx(180, rel=0.01)

@@ -15,6 +15,8 @@ SMOOTHING_CYCLES = 1 / 60
 """The deviation of a Gaussian that keeps noise out of the slopes at high capture rates, and does nothing at low."""
 NEXT_PEAK_PERIODS = (0.6, 1.4)
 """Where a peak is sought after the last one: beyond a second hump, and short of the peak after it."""
+SMALLEST_PULSE = 0.25
+"""A pulse under this share of the usual one is noise, as where a span reaches past the onset of vibration."""
 LEAST_REPETITION = 0.9
 """The correlation between a short clip and itself one period later, from which its cycles count as regular."""
 LEAST_SWING = 0.3
@@ -56,7 +58,10 @@ def find_cycles(glottis: Glottis, periods: Floats) -> Cycles:
     sides = np.array(glottis.areas_px, np.float64)
     left, right = gaussian_filter1d(sides, SMOOTHING_CYCLES * float(periods.mean()), mode="nearest")
     events = _events(left, right, np.asarray(periods, np.float64))
-    # A cycle needs its own opening and the next one, and a glottis that moves.
+    largest, swing = events[:, 4], events[:, 4] - events[:, 5]
+    usual = np.median(swing[np.isfinite(swing)]) if np.isfinite(swing).any() else 0
+    events[swing < np.maximum(CLOSED_SHARE * largest, SMALLEST_PULSE * usual)] = np.nan
+    # A cycle needs its own opening and the next one.
     whole = np.isfinite(events[:-1]).all(axis=1) & np.isfinite(events[1:, [0, 3]]).all(axis=1)
     rows, following = events[:-1][whole], events[1:][whole]
     columns = [*rows.T, following[:, 0], following[:, 3], glottis.length_px[rows[:, 1].astype(int)]]
@@ -84,7 +89,7 @@ def repeating_period(glottis: Glottis) -> float | None:
 @kernel
 def _events(left: Floats, right: Floats, periods: Floats) -> Floats:
     """A row for each pulse, with the first fields of Cycles. What the recording's ends cut off is NaN."""
-    area = left + right
+    area = np.maximum(left + right, 0.0)
     last = len(area) - 1
     peaks = []
     start, end = 0, math.ceil(periods[0]) - 1
@@ -118,7 +123,7 @@ def _events(left: Floats, right: Floats, periods: Floats) -> Floats:
         if after == peak:
             continue
         row[2] = _flank_end(area, peak, after, 1, CLOSED_SHARE * height)
-        row[5] = max(area[after], 0.0)
+        row[5] = area[after]
         row[6] = -np.diff(area[peak : after + 1]).min()
         row[7] = np.diff(area[before : peak + 1]).max()
         for column, side in enumerate((left, right)):

@@ -68,6 +68,8 @@ def measure_spans(glottis: Glottis, spans: Sequence[VideoSpan], fps: float) -> t
         frames = span.frames(fps)
         periods = fps / np.interp(np.arange(frames.start, frames.stop) / fps, span.times_s, span.f1_track_hz)
         found += [find_cycles(glottis[frames][part], periods[part]) for part in _usable_parts(glottis[frames])]
+    if found:
+        return _measures(found, fps, "The glottal area shows no whole cycle of opening and closing.")
     return _measures(found, fps, "Cycles are measured only where the folds vibrate regularly, and they never do.")
 
 
