@@ -34,7 +34,7 @@ class Outlines:
 
 def outline(frames: Greys, frame_levels: Floats, region: Region | None, outliner: Graph) -> Outlines:
     """The crop lies on the network's own grid, so a pixel's answer hardly depends on which crop holds it."""
-    if region is None:
+    if region is None or not region.is_sure:
         return Outlines(np.zeros((len(frames), 1, 1), np.uint8), 0, 0)
     x, y, columns, rows = cv2.boundingRect(region.cells)
     top, height = _on_grid(y, rows, OUTLINER_GRID[0])

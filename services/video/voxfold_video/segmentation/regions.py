@@ -10,8 +10,10 @@ from voxfold_phonation.arrays import Floats
 from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_GRID, LOCATOR_REDUCTION, Greys, network_input
 from voxfold_video.segmentation.network import Graph
 
-# Below this belief in every cell, nothing is outlined. It is low because the outliner can still answer "closed".
+# Below this belief in every cell, there is no region.
 MIN_BELIEF = 0.05
+# An open glottis nearly always reaches this belief. What falls short is a closed one or a shadow, and is not outlined.
+SURE_BELIEF = 0.9
 # A region takes in the cells with this share of the best cell's belief, and their neighbours.
 EXTENT_SHARE = 0.2
 
@@ -22,6 +24,10 @@ class Region:
     """1 for each cell of the frame that belongs to the region."""
     beliefs: Floats
     """The locator's belief in each of those cells, and 0 in the others."""
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.beliefs.max() >= SURE_BELIEF)
 
 
 def locate(halves: Greys, frame_levels: Floats, locator: Graph) -> Floats:

@@ -15,9 +15,7 @@ from voxfold_video.segmentation.network import Network
 from voxfold_video.segmentation.outlines import Outlines, outline
 from voxfold_video.segmentation.regions import Region, best_region, locate
 
-# The locator is sure of a region at this belief, which nine in ten frames of a larynx reach. It takes the second to
-# leave a glottis that the camera still has in its sights for another place.
-SURE_BELIEF = 0.95
+# It takes this belief to leave a glottis that the camera still has in its sights for another place.
 OVERRULING_BELIEF = 0.995
 # Beliefs fade by this factor a moment, so the region does not shrink and grow with the cycle.
 BELIEF_FADING = 0.8
@@ -56,7 +54,7 @@ class Lookout:
     def sight(self, moment: Moment) -> Sighting:
         beliefs = locate(moment.darkest[None], moment.levels.mean(keepdims=True), self._network.locator)[0]
         seen = best_region(beliefs)
-        sure = seen if seen is not None and seen.beliefs.max() >= SURE_BELIEF else None
+        sure = seen if seen is not None and seen.is_sure else None
         sure = self._move_camera(moment, sure)
         if self._beliefs is not None and len(moment.frames) > 1:
             beliefs = np.maximum(beliefs, self._beliefs * np.float32(BELIEF_FADING if sure else 1))
