@@ -21,8 +21,10 @@ from voxfold_video.segmentation.regions import Region
 MIN_OPENING_PX = 20
 # An opening vibrates when its area changes by this share within a moment.
 MIN_SWING_SHARE = 0.15
-# Tissue that correlates less than this with the last clear view is something else.
+# Tissue that correlates less than this with the last clear view is something else. The second holds where the
+# locator sees no glottis.
 MIN_LIKENESS = 0.5
+MIN_UNAIDED_LIKENESS = 0.75
 # Tissue that varies by less than this many greys is too plain to compare, except by its brightness.
 PLAIN_GREY = 3.0
 MAX_BRIGHTNESS_RATIO = 1.3
@@ -82,13 +84,13 @@ class Inspector:
             cell = CELL_PX // LOCATOR_REDUCTION
             tissue = region.cells.repeat(cell, 0).repeat(cell, 1)[: len(shut), : shut.shape[1]] * shut
             view = _View(moment.halves[widest], tissue, pose, float(moment.levels[widest]))
-        faults = self._judge_tissue(moment, self._view, shut, pose, learn=view is not None)
+        faults = self._judge_tissue(moment, self._view, shut, pose, located=view is not None)
         # A dark furrow can pass for a glottis, but does not vibrate. Single frames have to be taken on trust.
         vibrates = opens and (len(areas_px) == 1 or np.ptp(areas_px) > MIN_SWING_SHARE * areas_px[widest])
         is_first = self._view is None and not self._has_vibrated
         if view is not None and faults.all() and (vibrates or is_first):
             self._view = view
-            faults = self._judge_tissue(moment, view, shut, pose, learn=True)
+            faults = self._judge_tissue(moment, view, shut, pose, located=True)
         self._has_vibrated |= bool(vibrates)
         if view is not None and faults[widest] == Fault.NONE:
             self._view = view
@@ -97,7 +99,7 @@ class Inspector:
         faults[faults == Fault.NONE] = self._opening_fault
         return faults
 
-    def _judge_tissue(self, moment: Moment, view: _View | None, shut: Greys, pose: Pose, *, learn: bool) -> Ints:
+    def _judge_tissue(self, moment: Moment, view: _View | None, shut: Greys, pose: Pose, *, located: bool) -> Ints:
         faults = np.zeros(len(moment.frames), np.int8)
         if view is None:
             return faults + unseen(moment)
@@ -116,12 +118,12 @@ class Inspector:
             faults[sharpness < MIN_SHARPNESS_SHARE * self._best_sharpness] = Fault.BLUR
             faults[contrast < MIN_CONTRAST_SHARE * self._best_contrast] = Fault.LOW_CONTRAST
         if known_contrast > PLAIN_GREY:
-            unlike = likeness < MIN_LIKENESS
+            unlike = likeness < (MIN_LIKENESS if located else MIN_UNAIDED_LIKENESS)
         else:
             unlike = np.abs(np.log((grey + 1) / (known_grey + 1))) > np.log(MAX_BRIGHTNESS_RATIO)
         if unlike.any():
             faults[unlike] = Fault.LOW_CONTRAST if _is_blank(moment) else Fault.HIDDEN
-        elif learn and len(faults) > 1:
+        elif located and len(faults) > 1:
             # The least of a moment holds for the whole cycle, which a single frame's value does not.
             self._best_contrast = max(FADING * self._best_contrast, float(contrast.min()))
             self._best_sharpness = max(FADING * self._best_sharpness, float(sharpness.min()))
