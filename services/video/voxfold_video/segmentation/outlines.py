@@ -14,6 +14,8 @@ from voxfold_video.segmentation.regions import Region
 DOUBT = 0.1
 CERTAIN_LOGIT = float(np.log((1 - DOUBT) / DOUBT))
 OPEN = 255
+# A smaller mask is a speck on a closed glottis more often than an opening.
+MIN_MASK_PX = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,8 @@ class Outlines:
         masks = np.zeros((len(self.soft), *shape), np.bool_)
         for soft, mask in zip(self.soft, masks[:, factor * self.top :, factor * self.left :], strict=True):
             inside = cv2.resize(soft, None, fx=factor, fy=factor)[: mask.shape[0], : mask.shape[1]] > OPEN / 2
-            mask[: inside.shape[0], : inside.shape[1]] = inside
+            if np.count_nonzero(inside) >= MIN_MASK_PX * factor**2:
+                mask[: inside.shape[0], : inside.shape[1]] = inside
         return masks
 
 
