@@ -3,6 +3,10 @@ import pytest
 
 from tests.video.segmentation.scenes import filmed, larynx, tissue
 from voxfold_video.segmentation import dice, load_network, segment
+from voxfold_video.segmentation.grain import is_grainy
+from voxfold_video.segmentation.inputs import levels
+from voxfold_video.segmentation.outlines import outline
+from voxfold_video.segmentation.regions import Region
 
 
 def test_dice_is_twice_the_overlap_over_the_areas_and_empty_masks_agree():
@@ -23,3 +27,28 @@ def test_frames_of_any_size_get_their_own_masks_whatever_is_beside_them():
 
 def test_a_closed_glottis_has_an_empty_mask():
     assert not segment(filmed(larynx([0], [0])), load_network())[0].any()
+
+
+def test_a_fibrescopes_honeycomb_is_smoothed_away_and_a_clean_frame_is_left_alone():
+    y, x = np.indices(tissue().shape)
+    honeycomb = 1 + 0.15 * sum(
+        np.cos(2 * (x * np.cos(angle) + y * np.sin(angle))) for angle in np.radians([10, 70, 130])
+    )
+    clean = larynx([5, 0], [5, 0])
+    frames = filmed([frame * honeycomb for frame in clean])
+    assert is_grainy(frames[0])
+    assert not is_grainy(filmed(clean)[0])
+    wide, closed = segment(frames, load_network())
+    assert dice(wide, clean[0] < (tissue() + 20) / 2) > 0.85
+    assert not closed.any()
+
+
+@pytest.mark.parametrize(("belief", "grey", "kept"), [(0.99, 130, True), (0.5, 130, False), (0.5, 40, True)])
+def test_a_shallow_opening_counts_only_where_the_locator_is_sure(belief, grey, kept):
+    frames = np.full((1, 32, 32), 150, np.uint8)
+    frames[:, 8:24, 14:18] = grey
+    region = Region(np.ones((4, 4), np.uint8), np.full((4, 4), belief))
+    found = outline(
+        frames, levels(frames), region, lambda crops: np.where(crops < crops.max(), 9, -9)[:, 0].astype("f")
+    )
+    assert np.array_equal(found.masks((32, 32), 1), (frames == grey) & kept)

@@ -10,6 +10,7 @@ from voxfold_video.glottis import POSITIONS, Fault, Glottis
 from voxfold_video.segmentation.camera import enlargement
 from voxfold_video.segmentation.edges import edges
 from voxfold_video.segmentation.faults import leaves_frame
+from voxfold_video.segmentation.grain import is_grainy, smoothed
 from voxfold_video.segmentation.inputs import Greys, reduced, reduction
 from voxfold_video.segmentation.moments import moments
 from voxfold_video.segmentation.network import Network
@@ -50,12 +51,14 @@ def follow(
     that view turned by half a circle, and `mirrored` swaps left and right in either.
     """
     lookout, ruler = Lookout(network), Ruler()
-    last = None
+    last, grainy = None, False
     for block in blocks:
         if not len(block):
             continue
         factor = reduction(block.shape)
         frames = reduced(block, factor)
+        if grainy := is_grainy(frames[0], was_grainy=grainy):
+            frames = smoothed(frames)
         sightings = [lookout.sight(moment) for moment in moments(frames, fps, last)]
         last = sightings[-1].moment
         midlines = ruler.midlines(sightings)[:, :: -1 if anterior_up else 1]

@@ -16,6 +16,10 @@ CERTAIN_LOGIT = float(np.log((1 - DOUBT) / DOUBT))
 OPEN = 255
 # A smaller mask is a speck on a closed glottis more often than an opening.
 MIN_MASK_PX = 4
+# Where the locator is not sure, an opening must be this share darker than its rim, or it is taken for a shadow. Asking
+# more begins to lose true openings in the training videos.
+MIN_UNSURE_DEPTH = 0.25
+RIM_PX = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,7 @@ class Outlines:
 
 def outline(frames: Greys, frame_levels: Floats, region: Region | None, outliner: Graph) -> Outlines:
     """The crop lies on the network's own grid, so a pixel's answer hardly depends on which crop holds it."""
-    if region is None or not region.is_sure:
+    if region is None:
         return Outlines(np.zeros((len(frames), 1, 1), np.uint8), 0, 0)
     x, y, columns, rows = cv2.boundingRect(region.cells)
     top, height = _on_grid(y, rows, OUTLINER_GRID[0])
@@ -45,7 +49,16 @@ def outline(frames: Greys, frame_levels: Floats, region: Region | None, outliner
     logits = outliner(network_input(frames, frame_levels, top, left, height, width))
     inside = region.cells[top // CELL_PX :, left // CELL_PX :].repeat(CELL_PX, 0).repeat(CELL_PX, 1)
     inside = inside[: min(height, frames.shape[1] - top), : min(width, frames.shape[2] - left)]
-    return Outlines(_soft_masks(logits, np.ascontiguousarray(inside)), top, left)
+    soft = _soft_masks(logits, np.ascontiguousarray(inside))
+    if not region.is_sure:
+        crops = frames[:, top : top + inside.shape[0], left : left + inside.shape[1]]
+        soft[[not _is_deep(crop, mask > OPEN / 2) for crop, mask in zip(crops, soft, strict=True)]] = 0
+    return Outlines(soft, top, left)
+
+
+def _is_deep(crop: Greys, mask: Bools) -> bool:
+    rim = (cv2.dilate(mask.view(np.uint8), np.ones((2 * RIM_PX + 1,) * 2, np.uint8)) > 0) & ~mask
+    return bool(rim.any() and crop[mask].mean() < (1 - MIN_UNSURE_DEPTH) * crop[rim].mean())
 
 
 def _on_grid(first_cell: int, cells: int, grid_px: int) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from voxfold_video.segmentation.network import Graph
 
 # Below this belief in every cell, there is no region.
 MIN_BELIEF = 0.05
-# An open glottis nearly always reaches this belief. What falls short is a closed one or a shadow, and is not outlined.
+# A wide glottis nearly always reaches this belief. What falls short may be a small one, a closed one or a shadow.
 SURE_BELIEF = 0.9
 # A region takes in the cells with this share of the best cell's belief, and their neighbours.
 EXTENT_SHARE = 0.2

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from voxfold_phonation.arrays import Bools
+from voxfold_video.segmentation.grain import is_grainy, smoothed
 from voxfold_video.segmentation.inputs import LOCATOR_REDUCTION, Greys, levels, reduced, reduction
 from voxfold_video.segmentation.network import Network
 from voxfold_video.segmentation.outlines import outline
@@ -25,6 +26,8 @@ def dice(first: Bools, second: Bools) -> float:
 def _mask(frame: Greys, network: Network) -> Bools:
     factor = reduction(frame.shape)
     frames = reduced(frame[None], factor)
+    if is_grainy(frames[0]):
+        frames = smoothed(frames)
     frame_levels = levels(frames)
     region = best_region(locate(reduced(frames, LOCATOR_REDUCTION), frame_levels, network.locator)[0])
     return np.asarray(outline(frames, frame_levels, region, network.outliner).masks(frame.shape, factor)[0])
