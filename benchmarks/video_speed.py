@@ -9,6 +9,7 @@ import re
 import tempfile
 import time
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -17,16 +18,22 @@ import psutil
 
 from tests import replay
 from tests.suite import COMMAND, environment, json_lines, running_suite, voxfold
-from voxfold_runtime.video.writing import write_video
 
 FRAMES, FPS, SIDE = 8192, 4000, 256
 REPEATS = 3
+USUAL_CRF, HIGH_CRF = 23, 18
+"""The encoder's default, and a quality that keeps more of the noise and so takes longer to decode."""
 
 
-def write_replay(path):
+def write_replay(path, crf):
     clips = (replay.read_clip(clip)[0] for clip in replay.clip_paths())
     cycle = next(cycle for frames in clips if frames.shape[1:] == (SIDE, SIDE) and (cycle := replay.find_cycle(frames)))
-    write_video(path, replay.replayed(cycle, replay.Replay(190, 245, fps=FPS, duration_s=FRAMES / FPS)), FPS)
+    blocks = replay.replayed(cycle, replay.Replay(f1_hz=190, f2_hz=245, fps=FPS, duration_s=FRAMES / FPS))
+    with av.open(path, "w") as output:
+        track = output.add_stream("libx264", 25, {"crf": str(crf)}, width=SIDE, height=SIDE, pix_fmt="yuv420p")
+        for frame in chain.from_iterable(blocks):
+            output.mux(track.encode(av.VideoFrame.from_ndarray(frame, format="gray")))
+        output.mux(track.encode(None))
 
 
 def write_repeated(source, path, times):
@@ -69,25 +76,29 @@ def screened(path):
 
 
 def main(folder):
-    short, long = folder / "short.mp4", folder / "long.mp4"
-    write_replay(short)
+    short, fine, long = (folder / f"{name}.mp4" for name in ("usual quality", "high quality", "ten times"))
+    write_replay(short, USUAL_CRF)
+    write_replay(fine, HIGH_CRF)
     write_repeated(short, long, 10)
     screened(short)  # Compiles the kernels.
     print("Targets: the analysis takes at most 1.7 times the decode; under 500 MB, and under 1000 MB at ten times")
-    for path, repeats in ((short, REPEATS), (long, 1)):
+    for path, repeats in ((short, REPEATS), (fine, REPEATS), (long, 1)):
         runs = [(decode_s(path), *screened(path)) for _ in range(repeats)]
         bare_s, command_s, peak_mb = (np.median([run[index] for run in runs]) for index in (0, 2, 3))
         analysis_s = np.median([sum(step.get("duration_s", 0) for step in run[1]["steps"]) for run in runs])
         frames, verdict = runs[0][1]["video"]["frames"], runs[0][1]["verdict"]
         print(
-            f"{frames} frames ({verdict}): decode {bare_s:.2f} s, analysis {analysis_s:.2f} s "
+            f"{path.stem}, {frames} frames ({verdict}): "
+            f"decode {bare_s:.2f} s, analysis {analysis_s:.2f} s "
             f"({analysis_s / bare_s:.2f} times, {frames / analysis_s:.0f} frames/s), "
             f"command {command_s:.2f} s, {peak_mb:.0f} MB"
         )
     with running_suite(folder) as suite:
         start = time.perf_counter()
         (result,) = json_lines(
-            voxfold("screen", short, "--json", "--server", suite.url, VOXFOLD_TOKEN=suite.token()).stdout
+            voxfold(
+                "screen", short, "--fps", str(FPS), "--json", "--server", suite.url, VOXFOLD_TOKEN=suite.token()
+            ).stdout
         )
         print(f"{FRAMES} frames through the suite ({result['verdict']}): {time.perf_counter() - start:.2f} s")
 

@@ -1,6 +1,7 @@
 """The glottis through a recording, block by block."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,9 @@ from voxfold_video.segmentation.network import Network
 from voxfold_video.segmentation.outlines import Outlines
 from voxfold_video.segmentation.pictures import PICTURE_SHAPE, pictures
 from voxfold_video.segmentation.ruler import Ruler
-from voxfold_video.segmentation.sightings import Lookout
+from voxfold_video.segmentation.sightings import Lookout, Sighting
+
+OUTLINER_THREADS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,30 +55,36 @@ def follow(
     """
     lookout, ruler = Lookout(network), Ruler()
     last, grainy = None, False
-    for block in blocks:
-        if not len(block):
-            continue
-        factor = reduction(block.shape)
-        frames = reduced(block, factor)
-        if grainy := is_grainy(frames[0], was_grainy=grainy):
-            frames = smoothed(frames)
-        sightings = [lookout.sight(moment) for moment in moments(frames, fps, last)]
-        last = sightings[-1].moment
-        midlines = ruler.midlines(sightings)[:, :: -1 if anterior_up else 1]
-        faults = np.concatenate([sighting.faults for sighting in sightings])
-        faults[(faults == Fault.NONE) & leaves_frame(midlines, frames.shape[1:])] = Fault.OUT_OF_VIEW
-        sides = np.zeros((2, len(frames), POSITIONS), np.float32)
-        crops = np.zeros((len(frames), *PICTURE_SHAPE), np.uint8)
-        start = 0
-        for sighting in sightings:
-            run = slice(start, start + len(sighting.faults))
-            if sighting.shot is not None:
-                sides[:, run] = edges(sighting.outlines, midlines[run])
-                crops[run] = pictures(frames[run], midlines[run], mirrored=mirrored)
-            start = run.stop
-        scale = np.where(faults == Fault.NONE, np.float32(factor), np.float32(0))
-        left_px, right_px = sides[:: -1 if mirrored else 1] * scale[:, None]
-        length_px = np.abs(midlines[:, 1] - midlines[:, 0]).astype(np.float32) * scale
-        midlines_px = np.where(midlines == 0, 0, midlines * factor + enlargement(factor).shift)
-        outlines = [sighting.outlines for sighting in sightings]
-        yield Stretch(Glottis(left_px, right_px, length_px, faults), crops, midlines_px, block.shape[1:], outlines)
+    with ThreadPoolExecutor(OUTLINER_THREADS, thread_name_prefix="outliner") as outliners:
+        for block in (block for block in blocks if len(block)):
+            frames = reduced(block, reduction(block.shape))
+            if grainy := is_grainy(frames[0], was_grainy=grainy):
+                frames = smoothed(frames)
+            sightings = lookout.sight(moments(frames, fps, last), outliners)
+            last = sightings[-1].moment
+            midlines = ruler.midlines(sightings)[:, :: -1 if anterior_up else 1]
+            yield _stretch(frames, block.shape[1:], sightings, midlines, mirrored=mirrored)
+
+
+def _stretch(
+    frames: Greys, frame_shape: tuple[int, ...], sightings: Sequence[Sighting], midlines: Complexes, *, mirrored: bool
+) -> Stretch:
+    """`frames` and `midlines` are at the reduced size, and `frame_shape` is the video's own."""
+    factor = reduction(frame_shape)
+    faults = np.concatenate([sighting.faults for sighting in sightings])
+    faults[(faults == Fault.NONE) & leaves_frame(midlines, frames.shape[1:])] = Fault.OUT_OF_VIEW
+    sides = np.zeros((2, len(frames), POSITIONS), np.float32)
+    crops = np.zeros((len(frames), *PICTURE_SHAPE), np.uint8)
+    start = 0
+    for sighting in sightings:
+        run = slice(start, start + len(sighting.faults))
+        if sighting.shot is not None:
+            sides[:, run] = edges(sighting.outlines, midlines[run])
+            crops[run] = pictures(frames[run], midlines[run], mirrored=mirrored)
+        start = run.stop
+    scale = np.where(faults == Fault.NONE, np.float32(factor), np.float32(0))
+    left_px, right_px = sides[:: -1 if mirrored else 1] * scale[:, None]
+    length_px = np.abs(midlines[:, 1] - midlines[:, 0]).astype(np.float32) * scale
+    midlines_px = np.where(midlines == 0, 0, midlines * factor + enlargement(factor).shift)
+    outlines = [sighting.outlines for sighting in sightings]
+    return Stretch(Glottis(left_px, right_px, length_px, faults), crops, midlines_px, frame_shape, outlines)

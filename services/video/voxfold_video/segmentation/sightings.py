@@ -1,5 +1,7 @@
 """Keeping the glottis in sight from one moment to the next, and finding it again."""
 
+from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import cv2
@@ -49,21 +51,37 @@ class Lookout:
         self._network = network
         self._inspector = Inspector()
         self._shot: Shot | None = None
+        self._judged_shot: Shot | None = None
         self._beliefs: Floats | None = None
 
-    def sight(self, moment: Moment) -> Sighting:
+    def sight(self, moments: Sequence[Moment], outliners: Executor) -> list[Sighting]:
+        """Outlining is most of the work, and no later moment's region depends on it, so it runs on other threads."""
+        looks = []
+        for moment in moments:
+            region, sure = self._look(moment)
+            outlines = outliners.submit(outline, moment.frames, moment.levels, region, self._network.outliner)
+            looks.append((moment, outlines, sure, self._shot, self._shot.camera.pose if self._shot else Pose()))
+        return [self._judge(moment, each.result(), sure, shot, pose) for moment, each, sure, shot, pose in looks]
+
+    def _look(self, moment: Moment) -> tuple[Region | None, Region | None]:
+        """The region to outline, and the one that the locator is sure of in this moment."""
         beliefs = locate(moment.darkest[None], moment.levels.mean(keepdims=True), self._network.locator)[0]
         seen = best_region(beliefs)
-        sure = seen if seen is not None and seen.is_sure else None
-        sure = self._move_camera(moment, sure)
+        sure = self._move_camera(moment, seen if seen is not None and seen.is_sure else None)
         if self._beliefs is not None and len(moment.frames) > 1:
             beliefs = np.maximum(beliefs, self._beliefs * np.float32(BELIEF_FADING if sure else 1))
         self._beliefs = beliefs if self._shot else None
-        outlines = outline(moment.frames, moment.levels, best_region(beliefs), self._network.outliner)
-        if self._shot is None:
-            return Sighting(moment, outlines, np.full(len(moment.frames), unseen(moment), np.int8), None, Pose())
-        pose = self._shot.camera.pose
-        return Sighting(moment, outlines, self._inspector.faults(moment, outlines, pose, sure), self._shot, pose)
+        return best_region(beliefs), sure
+
+    def _judge(
+        self, moment: Moment, outlines: Outlines, sure: Region | None, shot: Shot | None, pose: Pose
+    ) -> Sighting:
+        if shot is None:
+            return Sighting(moment, outlines, np.full(len(moment.frames), unseen(moment), np.int8), None, pose)
+        if shot is not self._judged_shot:
+            self._inspector.forget_view()
+            self._judged_shot = shot
+        return Sighting(moment, outlines, self._inspector.faults(moment, outlines, pose, sure), shot, pose)
 
     def _move_camera(self, moment: Moment, sure: Region | None) -> Region | None:
         """Returns the region, unless it is a decoy."""
@@ -87,7 +105,6 @@ class Lookout:
         pose = Pose(1, complex(np.round(rough.mean() - complex(width, height) / 2)))
         self._shot = Shot(Camera(moment.mean, region.cells, pose), Openness((height, width)), rough - pose.shift)
         self._beliefs = None
-        self._inspector.forget_view()
 
 
 def _holds(region: Region, shot: Shot, *, closely: bool) -> bool:
