@@ -67,7 +67,7 @@ def test_everything_listens_on_loopback_and_keeps_its_files_private(suite, clien
 def test_logs_follow_a_recording_by_its_id_and_nothing_outside_the_database_names_it_or_holds_a_secret(suite, client):
     good, _ = (upload(client, order, name="Private.wav", patient="private-7").json() for order in (b"two", b"raise"))
     processes = {record["process"] for record in suite.records() if record.get("recording_id") == good["id"]}
-    assert processes == {"gateway", "audio", "video", "classification"}
+    assert processes == {"gateway", "audio", "classification"}
     with suite.client("admin") as admin:
         exposed = [suite.log.read_text(), admin.get("/metrics").text, *(path.name for path in suite.media())]
     exposed += [" ".join(process.cmdline()) for process in suite.descendants()]

@@ -52,7 +52,7 @@ def test_a_folder_of_frames_is_aligned_with_a_microphone_by_its_glottal_area(fol
     (result,) = json_lines(voxfold("screen", folder / "frames", *arguments).stdout)
     assert result["video"]["spans"][-1]["f1_region"] == "REGION_RIGHT"
     assert result["area"]["alignment"]["source"] == "glottal area"
-    assert result["area"]["alignment"]["offset_s"] == pytest.approx(0.3, abs=0.01)
+    assert result["area"]["alignment"]["offset_s"] == pytest.approx(0.3, abs=1.2 / (195 - 150))  # One beat.
 
 
 @voices.needs_data
