@@ -98,8 +98,8 @@ def _open(file: BinaryIO) -> InputContainer:
         container = open_container(file, FORMATS, **options)
     except av.FFmpegError as error:
         raise InputError(
-            "This is not an audio file that can be read, or it is cut off. Save it as WAV, FLAC, AIFF, NSP, "
-            "m4a, MP3, Ogg or WebM."
+            "This is not an audio file or a video that can be read, or it is cut off. Save sound as WAV, FLAC, AIFF, "
+            "NSP, m4a, MP3, Ogg or WebM."
         ) from error
     try:
         _check_limits(container)

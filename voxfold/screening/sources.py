@@ -42,6 +42,7 @@ class Source:
         except OSError as error:
             raise InputError(f"The file cannot be read: {error.strerror}.") from None
         if "audio" in paths.keys() & self.companions:
+            read_parts(paths)  # A file that is missing gets that reason instead.
             raise InputError("--audio adds a microphone's recording to a video, and this file is no video.")
         parts = read_parts(paths := {**paths, **self.companions})
         parts[0].file = _label(self.path)
