@@ -11,8 +11,9 @@ from voxfold_audio.measures.correlation import oversampled
 from voxfold_audio.measures.harmonicity import STEP_S, harmonicity, ratio_db
 from voxfold_audio.measures.pitch import rough_track
 from voxfold_audio.measures.speech_band import speech_band
-from voxfold_audio.measures.voiced_speech import runs, voiced_parts
+from voxfold_audio.measures.voiced_speech import voiced_parts
 from voxfold_phonation.arrays import Floats
+from voxfold_phonation.runs import runs
 
 # The settings of Maryn and Corthals' script.
 VOWEL_S = 3.0

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.signal import butter, oaconvolve, sosfiltfilt
 
 from voxfold_phonation.arrays import Bools, Floats
+from voxfold_phonation.runs import runs
 
 # A pause lies this far below the loudest moment; shorter pauses and shorter sounds do not count.
 PAUSE_DB = -25
@@ -31,12 +32,6 @@ def voiced_parts(speech: Floats, rate_hz: int) -> Floats:
     crossings_per_s = np.count_nonzero(np.diff(blocks > 0), axis=1) / BLOCK_S
     voiced = (powers > LEAST_POWER_SHARE * powers.mean()) & (crossings_per_s < MOST_CROSSINGS_PER_S)
     return np.ravel(blocks[voiced])
-
-
-def runs(mask: Bools) -> list[tuple[int, int]]:
-    """Start and end of each run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _sounding(speech: Floats, rate_hz: int) -> Bools:

@@ -12,6 +12,7 @@ from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
 from voxfold_audio.spans.subharmonics import divisors
 from voxfold_phonation.arrays import Floats, Ints
 from voxfold_phonation.resampling import resample
+from voxfold_phonation.runs import jumps
 from voxfold_phonation.spans import Span, SpanKind
 
 BLOCK_FRAMES = 100
@@ -56,8 +57,8 @@ def find_spans(samples: Floats, rate_hz: int) -> list[Span]:
 
 def _runs(kinds: Ints, tracks_hz: Floats) -> list[tuple[int, int]]:
     """The start and end of each stretch of frames of one kind and with no jump in frequency."""
-    jumps = np.abs(np.diff(np.log(np.maximum(tracks_hz, 1)), axis=0)).max(axis=1) > JUMP
-    return list(pairwise([0, *(np.flatnonzero(jumps | (kinds[1:] != kinds[:-1])) + 1).tolist(), len(kinds)]))
+    changes = np.flatnonzero(jumps(tracks_hz, JUMP) | (kinds[1:] != kinds[:-1])) + 1
+    return list(pairwise([0, *changes.tolist(), len(kinds)]))
 
 
 def _path_runs(path: Floats) -> list[tuple[int, int]]:

@@ -1,11 +1,12 @@
 """Measures of the glottal area waveform and of symmetry, each taken per cycle from regular vibration only."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 
 from voxfold_phonation.arrays import Floats
+from voxfold_phonation.runs import runs
 from voxfold_phonation.spans import SpanKind
 from voxfold_video.glottis import Glottis
 from voxfold_video.vibration.cycles import Cycles, find_cycles, repeating_period
@@ -67,7 +68,8 @@ def measure_spans(glottis: Glottis, spans: Sequence[VideoSpan], fps: float) -> t
     for span in (span for span in spans if span.kind is SpanKind.REGULAR):
         frames = span.frames(fps)
         periods = fps / np.interp(np.arange(frames.start, frames.stop) / fps, span.times_s, span.f1_track_hz)
-        found += [find_cycles(glottis[frames][part], periods[part]) for part in _usable_parts(glottis[frames])]
+        regular = glottis[frames]
+        found += [find_cycles(regular[start:end], periods[start:end]) for start, end in runs(regular.usable)]
     if found:
         return _measures(found, fps, "The glottal area shows no whole cycle of opening and closing.")
     return _measures(found, fps, "Cycles are measured only where the folds vibrate regularly, and they never do.")
@@ -75,14 +77,9 @@ def measure_spans(glottis: Glottis, spans: Sequence[VideoSpan], fps: float) -> t
 
 def measure_short_clip(glottis: Glottis, fps: float) -> tuple[Measures, dict[str, str]]:
     """The same for a clip too short for spans, from its few cycles if they are alike."""
-    parts = [glottis[part] for part in _usable_parts(glottis)]
+    parts = [glottis[start:end] for start, end in runs(glottis.usable)]
     found = [find_cycles(part, np.full(len(part), period)) for part in parts if (period := repeating_period(part))]
     return _measures(found, fps, "The clip is too short to show a whole cycle and that the next one is like it.")
-
-
-def _usable_parts(glottis: Glottis) -> Iterator[slice]:
-    changes = np.flatnonzero(np.diff(glottis.usable, prepend=False, append=False))
-    return (slice(start, end) for start, end in changes.reshape(-1, 2))
 
 
 def _measures(found: list[Cycles], fps: float, why_no_cycles: str) -> tuple[Measures, dict[str, str]]:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from voxfold_phonation.arrays import Bools, Floats, Ints
+from voxfold_phonation.runs import jumps
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_video.glottis import Glottis
 from voxfold_video.vibration.lines import Lines, find_lines
@@ -149,8 +150,7 @@ def _rival_runs(lines: Lines) -> list[Ints]:
 
 def _runs(kinds: Ints, tracks_hz: Floats, pair_starts: list[int]) -> list[tuple[int, int]]:
     """The start and end of each stretch of one kind with no jump in frequency."""
-    jumps = np.abs(np.diff(np.log(np.maximum(tracks_hz, 1)), axis=0)).max(axis=1) > JUMP
-    changes = np.flatnonzero((jumps & (kinds[1:] != _DIPLOPHONIC)) | (kinds[1:] != kinds[:-1])) + 1
+    changes = np.flatnonzero((jumps(tracks_hz, JUMP) & (kinds[1:] != _DIPLOPHONIC)) | (kinds[1:] != kinds[:-1])) + 1
     return list(pairwise(sorted({0, *changes.tolist(), *pair_starts, len(kinds)})))
 
 
