@@ -52,7 +52,7 @@ async def _call(file: Path, request: api.SeparateSourcesRequest) -> api.Separate
     except InputError as error:
         raise SetupError(str(error)) from None
     request.audio.key = "audio"
-    slots = Slots([MODULES["audio"]], count=1, deadline_s=DEADLINE_S, tell=lambda text: print(text, file=sys.stderr))
+    slots = Slots([MODULES["audio"]], count=1, deadline_s=DEADLINE_S)
     async with slots.running():
         outcome = await slots.call(METHOD.full_name, request.SerializeToString(), NamedFiles({"audio": file}))
     if not outcome.HasField("response"):

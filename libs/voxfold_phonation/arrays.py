@@ -13,6 +13,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from voxfold_phonation import kernel_cache
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -36,8 +38,7 @@ def inlined(function: _Function) -> _Function:
 
 def beside_kernels(module: str, name: str) -> Path:
     """A file in which a module may keep what it has computed. Like a kernel, it lapses when the code changes."""
-    folder = Path(str(numba.njit(cache=True)(beside_kernels).stats.cache_path))
-    return folder / f"{_fingerprint(module)}-{name}"
+    return kernel_cache.folder_of(beside_kernels) / f"{_fingerprint(module)}-{name}"
 
 
 def _compiled(function: _Function, *, forceinline: bool) -> _Function:
@@ -45,7 +46,10 @@ def _compiled(function: _Function, *, forceinline: bool) -> _Function:
     # imports. The name is part of the cache's key, so this keeps an upgrade from running the old code.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     options: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "forceinline": forceinline}
-    return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+    if compiled is not function:  # Under NUMBA_DISABLE_JIT, for a debugger, it stays as it is.
+        kernel_cache.keep_on_disk(compiled)
+    return cast(_Function, compiled)
 
 
 @cache

@@ -1,8 +1,11 @@
 """One JSON object a line on standard error. A record about a recording passes `extra={"recording_id": ...}`."""
 
 import logging
+import sys
 
 from pythonjsonlogger.json import JsonFormatter
+
+from voxfold_phonation import NOTICES
 
 
 def log_as_json(process: str, level: str) -> None:
@@ -19,4 +22,8 @@ def log_as_json(process: str, level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ("voxfold", "voxfold_gateway", "voxfold_runtime"):
         logging.getLogger(package).setLevel(level)
+    if sys.stderr.isatty():  # Somebody is waiting for the suite to start.
+        (plain := logging.StreamHandler()).setFormatter(logging.Formatter(f"{process}: %(message)s"))
+        (notices := logging.getLogger(NOTICES)).addHandler(plain)
+        notices.propagate = False
     logging.captureWarnings(True)

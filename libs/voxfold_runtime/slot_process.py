@@ -1,15 +1,17 @@
 """The process behind a slot: it imports services, and answers its parent's calls one at a time.
 
 Standard output is a socket to the parent. Calls arrive pickled, and `None` asks for the warm-up. Each answer is an
-`Outcome` behind its length; the first one says that the imports are done.
+`Outcome` behind a `HEADER`; the first one says that the imports are done. Notices of compiling may come before any.
 """
 
 import importlib
+import logging
 import os
 import pickle
 import socket
 import struct
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Sequence
@@ -18,12 +20,31 @@ from contextlib import suppress
 from google.protobuf.message_factory import GetMessageClass
 
 from voxfold_api.v1 import job_pb2
+from voxfold_phonation import NOTICES
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.outcomes import failed
 from voxfold_runtime.service import Service
 
-LENGTH = struct.Struct("!Q")
+HEADER = struct.Struct("!?Q")
+"""Whether a notice follows, rather than an answer, and its length."""
+
+
+class _Parent(logging.Handler):
+    def __init__(self, connection: socket.socket) -> None:
+        super().__init__()
+        self._connection = connection
+        self._sending = threading.Lock()
+
+    def answer(self, outcome: job_pb2.Outcome) -> None:
+        self._send(False, outcome.SerializeToString())
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._send(True, record.getMessage().encode(errors="backslashreplace"))
+
+    def _send(self, is_notice: bool, data: bytes) -> None:
+        with self._sending:
+            self._connection.sendall(HEADER.pack(is_notice, len(data)) + data)
 
 
 def _handle(services: Sequence[Service], method_name: str, request: bytes, store: Store) -> bytes:
@@ -51,23 +72,19 @@ def _outcome(services: Sequence[Service], method_name: str, request: bytes, stor
 
 
 def main(modules: Sequence[str]) -> None:
-    parent = socket.socket(fileno=os.dup(1))
+    connection = socket.socket(fileno=os.dup(1))
     os.dup2(2, 1)  # Whatever a library prints must not reach the socket.
-    calls = parent.makefile("rb")
-
-    def answer(outcome: job_pb2.Outcome) -> None:
-        data = outcome.SerializeToString()
-        parent.sendall(LENGTH.pack(len(data)) + data)
-
+    calls, parent = connection.makefile("rb"), _Parent(connection)
+    logging.getLogger(NOTICES).addHandler(parent)
     services: list[Service] = [importlib.import_module(module).SERVICE for module in modules]
-    answer(job_pb2.Outcome())
+    parent.answer(job_pb2.Outcome())
     while calls.peek():
         if (call := pickle.load(calls)) is not None:
-            answer(_outcome(services, *call))
+            parent.answer(_outcome(services, *call))
             continue
         for service in services:
             service.warm_up()
-        answer(job_pb2.Outcome())
+        parent.answer(job_pb2.Outcome())
 
 
 if __name__ == "__main__":

@@ -5,25 +5,24 @@ process that runs one call at a time, and is replaced when it dies or passes the
 """
 
 import asyncio
+import logging
 import pickle
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from voxfold_api.v1 import job_pb2
+from voxfold_phonation import NOTICES
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.children import child
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.outcomes import failed
-from voxfold_runtime.slot_process import LENGTH
+from voxfold_runtime.slot_process import HEADER
 
 DEFAULT_DEADLINE_S = 600.0
-SLOW_WARM_UP_S = 2.0
-"""Kernels load from numba's cache in less than this."""
-COMPILING = "Preparing the numerical kernels. The first run after installing compiles them, which can take a minute."
 # The slots already fill the cores.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"), "1"
@@ -46,8 +45,12 @@ class _Slot:
     writer: asyncio.StreamWriter
 
     async def answer(self) -> job_pb2.Outcome:
-        (length,) = LENGTH.unpack(await self.reader.readexactly(LENGTH.size))
-        return job_pb2.Outcome.FromString(await self.reader.readexactly(length))
+        while True:
+            is_notice, length = HEADER.unpack(await self.reader.readexactly(HEADER.size))
+            data = await self.reader.readexactly(length)
+            if not is_notice:
+                return job_pb2.Outcome.FromString(data)
+            logging.getLogger(NOTICES).warning("%s", data.decode())
 
     async def ask(self, call: Call | None) -> job_pb2.Outcome:
         self.writer.write(pickle.dumps(call))
@@ -64,9 +67,7 @@ class Slots:
     Up to `spare` more are started, and then kept, when a call finds all the others taken.
     """
 
-    def __init__(
-        self, modules: Sequence[str], *, count: int, deadline_s: float, tell: Callable[[str], None], spare: int = 0
-    ) -> None:
+    def __init__(self, modules: Sequence[str], *, count: int, deadline_s: float, spare: int = 0) -> None:
         self.count = count
         self._spare = spare
         self._wanted = count
@@ -76,7 +77,6 @@ class Slots:
         """Set once the kernels are compiled."""
         self._modules = modules
         self._deadline_s = deadline_s
-        self._tell = tell
         self._spawned = asyncio.Event()
         self._first_warm_up = asyncio.Lock()
         self._calls: asyncio.Queue[tuple[Call, asyncio.Future[job_pb2.Outcome]]] = asyncio.Queue()
@@ -132,17 +132,13 @@ class Slots:
             # One slot compiles, and the others load its work from the cache.
             async with self._first_warm_up:
                 if not self.ready.is_set():
-                    notice = asyncio.get_running_loop().call_later(SLOW_WARM_UP_S, self._tell, COMPILING)
                     await slot.ask(None)
-                    notice.cancel()
                     self.ready.set()
                     return
             await slot.ask(None)
         except (EOFError, ConnectionError):
-            raise SetupError(
-                f"An analysis process could not start ({await slot.ending()}); its own message is above. "
-                "If numba could not cache a function, set NUMBA_CACHE_DIR to a folder that this user can write to."
-            ) from None
+            ending = await slot.ending()
+            raise SetupError(f"An analysis process could not start ({ending}); its own message is above.") from None
 
     async def _use(self, slot: _Slot) -> None:
         """Answer calls until the slot is spent."""

@@ -49,7 +49,7 @@ async def run_worker(name: str, module: str, descriptor: ServiceDescriptor, sett
     most = for_jobs + settings.call_slots
     is_live = LIVE in descriptor.methods_by_name
     count = settings.slots + settings.call_slots * is_live
-    slots = Slots([module], count=count, spare=most - count, deadline_s=settings.step_deadline_s, tell=log.info)
+    slots = Slots([module], count=count, spare=most - count, deadline_s=settings.step_deadline_s)
     for method in descriptor.methods:
         DURATION.labels(method.full_name)
         for ending in (COMPLETED, *ENDINGS.values()):

@@ -7,7 +7,6 @@ from tests.suite import STAND_INS, has_ended
 from voxfold_api.v1 import job_pb2
 from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest, AnalyseAudioResponse
 from voxfold_api.v1.media_pb2 import Media
-from voxfold_runtime import slots as slots_module
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.slots import Slots
@@ -18,9 +17,9 @@ def _stand_ins(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", STAND_INS["PYTHONPATH"])
 
 
-def in_slots(scenario, *, count=1, deadline_s=60, module="voxfold_audio.service", tell=print, spare=0):
+def in_slots(scenario, *, count=1, deadline_s=60, module="voxfold_audio.service", spare=0):
     async def run():
-        slots = Slots([module], count=count, deadline_s=deadline_s, tell=tell, spare=spare)
+        slots = Slots([module], count=count, deadline_s=deadline_s, spare=spare)
 
         def call(order):
             request = AnalyseAudioRequest(audio=Media(content=order.encode())).SerializeToString()
@@ -100,17 +99,18 @@ def test_errors_and_printing_leave_the_slot_in_use_with_one_thread():
     assert versions(after)["threads"] == "1"
 
 
-def test_a_long_warm_up_is_announced_once(tmp_path, monkeypatch):
-    monkeypatch.setenv("STAND_IN_GATE", str(tmp_path / "go"))
-    monkeypatch.setattr(slots_module, "SLOW_WARM_UP_S", 0.05)
-    told = []
+NOTICING = """
+import dataclasses, logging
+from voxfold_audio import service
+SERVICE = dataclasses.replace(service.SERVICE, warm_up=lambda: logging.getLogger("voxfold_phonation").warning("5 %"))
+"""
 
-    def tell(message):
-        told.append(message)
-        (tmp_path / "go").touch()
 
-    assert in_slots(lambda call: call("vowel"), count=2, tell=tell).HasField("response")
-    assert told == [slots_module.COMPILING]
+def test_a_slots_notices_are_logged_by_its_parent_and_disturb_no_answer(tmp_path, monkeypatch, caplog, capfd):
+    (tmp_path / "noticing.py").write_text(NOTICING)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    assert in_slots(lambda call: call("vowel"), module="noticing").HasField("response")
+    assert (caplog.messages, capfd.readouterr().err) == (["5 %"], "")
 
 
 def test_a_service_that_cannot_be_imported_is_an_error_and_not_an_endless_restart():

@@ -13,5 +13,5 @@ def demo(data: Data = None, port: Port = None) -> None:
     from voxfold_runtime.settings import load_settings
 
     settings = load_settings(data_dir=data, http_port=port, log_level="WARNING")
-    print("Starting the suite. The first start compiles its numerical kernels, which can take a minute.", flush=True)
+    print("Starting the suite.", flush=True)
     run_until_stopped("supervisor", settings, run_suite(settings, partial(show_examples, settings)))

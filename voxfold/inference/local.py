@@ -1,6 +1,5 @@
 """Calling the inference service's handlers in this process, and showing what they find."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -12,20 +11,16 @@ from voxfold_api.v1 import inference_pb2 as api
 from voxfold_api.v1.media_pb2 import Media
 from voxfold_gateway.cycle_figure import cycle_png
 from voxfold_gateway.inference_words import CAUTION, LABELS, interval, weaker_fold
-from voxfold_inference.clinical.table import table_path
 from voxfold_inference.folds_call import infer_folds
 from voxfold_runtime.blobs import NamedFiles, Store
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.message_json import to_json
-from voxfold_runtime.slots import COMPILING
 
 TABLE = Media(key="table")
 _Response = TypeVar("_Response")
 
 
 def infer_file(file: Path, options: api.InferenceOptions, plot: Path | None, *, as_json: bool) -> None:
-    if not table_path().exists():
-        print(COMPILING, file=sys.stderr)
     inference = _call(
         file, lambda store: infer_folds(api.InferFoldsRequest(table=TABLE, options=options), store)
     ).inference

@@ -32,7 +32,6 @@ def local_slots(services: Sequence[str], recordings: int, deadline_s: float | No
         [MODULES[service] for service in services],
         count=min(recordings, count_cores()) if recordings > 1 else 1,
         deadline_s=deadline_s or DEFAULT_DEADLINE_S,
-        tell=lambda message: print(message, file=sys.stderr),
     )
 
 

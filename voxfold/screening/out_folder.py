@@ -57,7 +57,7 @@ class OutFolder:
 async def open_folder(folder: Path, recordings: int) -> AsyncIterator[OutFolder]:
     """Reports are drawn on this machine even with a server, which has no record of a file that it refused."""
     count = min(recordings, count_cores()) if recordings > 1 else 1
-    drawing = Slots([MODULES[VIEWS]], count=count, deadline_s=DEFAULT_DEADLINE_S, tell=lambda _: None)
+    drawing = Slots([MODULES[VIEWS]], count=count, deadline_s=DEFAULT_DEADLINE_S)
     async with drawing.running():
         yield OutFolder(folder, drawing)
 

@@ -1,7 +1,9 @@
 """The steady cycles of a fixed sample of the prior, solved once for each installation."""
 
+import logging
 import os
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -9,10 +11,12 @@ import numpy as np
 
 from voxfold_inference.clinical.cycles import PHASES, Cycles, steady_cycles
 from voxfold_inference.clinical.prior import DIMENSIONS
+from voxfold_phonation import NOTICES, kernel_cache
 from voxfold_phonation.arrays import beside_kernels
 
 DRAWS = 2**17
 NAME = "cycles.npy"
+SOLVING = "Solving the model's table of cycles at its first use. This can take a minute, and is not repeated."
 ROW = np.dtype([("points", float, DIMENSIONS), ("f0_hz", float), ("margins_mm", np.float32, (4, PHASES))])
 
 
@@ -24,12 +28,18 @@ def table_path() -> Path:
 @cache
 def table() -> Cycles:
     """In order of frequency, so that a posterior reads only the part of the file that it needs."""
-    path = table_path()
-    try:
-        rows = np.load(path, mmap_mode="r")
-    except (OSError, ValueError, EOFError):
-        _keep(rows := _solved(), path)
+    if (rows := _kept(path := table_path())) is None:
+        logging.getLogger(NOTICES).warning(SOLVING)
+        with kernel_cache.sole_maker_of(path):
+            if (rows := _kept(path)) is None:
+                _keep(rows := _solved(), path)
     return Cycles(*(np.asarray(rows[name]) for name in Cycles._fields))
+
+
+def _kept(path: Path) -> np.ndarray | None:
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(path, mmap_mode="r"))
+    return None
 
 
 def _solved() -> np.ndarray:
