@@ -11,13 +11,13 @@ class VowelMeasure(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     VOWEL_MEASURE_UNSPECIFIED: _ClassVar[VowelMeasure]
     VOWEL_MEASURE_MID_HNR_DB: _ClassVar[VowelMeasure]
-    VOWEL_MEASURE_FLUX_DB: _ClassVar[VowelMeasure]
+    VOWEL_MEASURE_FLUTTER_CENTS: _ClassVar[VowelMeasure]
     VOWEL_MEASURE_WANDER_CENTS: _ClassVar[VowelMeasure]
     VOWEL_MEASURE_H1_H2_DB: _ClassVar[VowelMeasure]
     VOWEL_MEASURE_HIGH_NOISE_DB: _ClassVar[VowelMeasure]
 VOWEL_MEASURE_UNSPECIFIED: VowelMeasure
 VOWEL_MEASURE_MID_HNR_DB: VowelMeasure
-VOWEL_MEASURE_FLUX_DB: VowelMeasure
+VOWEL_MEASURE_FLUTTER_CENTS: VowelMeasure
 VOWEL_MEASURE_WANDER_CENTS: VowelMeasure
 VOWEL_MEASURE_H1_H2_DB: VowelMeasure
 VOWEL_MEASURE_HIGH_NOISE_DB: VowelMeasure

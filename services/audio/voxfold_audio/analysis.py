@@ -16,8 +16,9 @@ from voxfold_audio.vowel.held import HeldVowel, measure_vowel
 from voxfold_phonation.resampling import resample
 from voxfold_phonation.spans import Span, total_s
 
-VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "vowel": "1", "quality": "1", "avqi": "03.01"}
+VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "vowel": "2", "quality": "1", "avqi": "03.01"}
 """Raise a method's number with any change that moves its results."""
+ECHO_REMARK = "The room echoes, which lowers jitter, HNR and CPPS; record within 10 cm of the mouth, or with a headset."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,11 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
         absent["quality.snr_db"] = "The recording has no pause with background sound to compare a voice with."
     remarks = tasks.remarks + (["A pure tone, such as a beep, was left out."] if sound.beeps and sound.spans else [])
     remarks += [f"In the speech file: {remark}" for remark in speech.quality.remarks] if speech else []
+    vowel = measure_vowel(sound, joined(tasks.vowels))
+    remarks += [ECHO_REMARK] if vowel.echoing else []
     index = None
     try:
-        index = _avqi(sound, tasks, speech)
+        index = _avqi(sound, tasks, speech, vowel.echoing)
     except AvqiError as error:
         absent["avqi"] = str(error)
     return Analysis(
@@ -59,8 +62,9 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
             tasks.measured,
             bandwidth_hz=sound.quality.bandwidth_hz,
             clipped=sound.quality.clipped,
+            echoing=vowel.echoing,
         ),
-        vowel=measure_vowel(sound, joined(tasks.vowels)),
+        vowel=vowel,
         avqi=index,
         absent=absent,
     )
@@ -78,9 +82,11 @@ def _why_no_phonation(sound: Sound) -> str:
     return "No sound in the recording has a lasting pitch, as with a whisper, a cough, noise or an aphonic voice."
 
 
-def _avqi(sound: Sound, tasks: Tasks, other: Sound | None) -> Avqi:
+def _avqi(sound: Sound, tasks: Tasks, other: Sound | None, echoing: bool) -> Avqi:
     if not tasks.vowels or (other is None and tasks.task is Task.VOWEL):
         raise AvqiError("The AVQI needs both a sustained vowel and connected speech.")
+    if echoing:
+        raise AvqiError("The room echoes, which changes the AVQI; record closer to the mouth.")
     if other is not None:
         if not other.spans or find_tasks(other).task is not Task.SPEECH:
             raise AvqiError("The speech file must hold connected speech, and no sustained vowel.")

@@ -21,7 +21,7 @@ def fit_model(request: api.FitModelRequest, _: Store) -> api.FitModelResponse:
     from voxfold_classification.dysphonia.validation import held_out_verdicts, judged_by, performance, truth_of
 
     check_request(request)
-    _check_speakers((case for case in request.voices if case.audio.vowel.HasField("flux_db")), "a held /a/ from")
+    _check_speakers((case for case in request.voices if case.audio.vowel.HasField("mid_hnr_db")), "a held /a/ from")
     cases, truth = request.voices, truth_of(request.voices)
     model = to_message(fit([read_voice(case.audio) for case in cases], truth), request.name)
     card = ModelCard(

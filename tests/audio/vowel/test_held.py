@@ -19,7 +19,7 @@ from voxfold_phonation.resampling import resample
 VOICE = vowel(jitter_percent=0.8, snr_db=22, duration_s=2)
 PAUSE = noise(0.6, 1e-5)
 TIMES_S = np.arange(2 * RATE_HZ) / RATE_HZ
-ACOUSTIC = ("mid_hnr_db", "flux_db", "wander_cents", "h1_h2_db")
+ACOUSTIC = ("mid_hnr_db", "flutter_cents", "wander_cents", "h1_h2_db")
 
 
 def held(samples, rate_hz=RATE_HZ):
@@ -50,20 +50,18 @@ def test_a_glide_and_a_weak_second_partial_are_measured_at_their_known_size():
     cycles = np.cumsum(190 * 2 ** (100 * TIMES_S / 1200)) / RATE_HZ
     found = held(0.05 * partials(cycles) + noise(2, 1e-4))
     assert found.wander_cents == pytest.approx(20, abs=0.5)
+    assert found.flutter_cents < 0.5
     assert found.h1_h2_db == pytest.approx(6.02, abs=0.1)
 
 
-def test_a_fade_gives_its_own_flux_and_no_noise():
-    steady, fading = (held(0.1 * partials(200 * TIMES_S) * 10 ** (-rate * TIMES_S / 20)) for rate in (0, 8))
-    assert fading.flux_db == pytest.approx(8 * 0.04, abs=0.03)
-    assert steady.flux_db < 0.05
-    assert fading.mid_hnr_db > 50
+def test_a_fade_is_no_noise():
+    assert held(0.1 * partials(200 * TIMES_S) * 10 ** (-8 * TIMES_S / 20)).mid_hnr_db > 50
 
 
 def test_a_hoarse_voice_is_worse():
     clean, hoarse = held(VOICE), held(vowel(jitter_percent=2, snr_db=10, duration_s=2))
     assert hoarse.mid_hnr_db < clean.mid_hnr_db - 6
-    assert hoarse.flux_db > 2 * clean.flux_db
+    assert hoarse.flutter_cents > 2 * clean.flutter_cents
     assert hoarse.wander_cents > 2 * clean.wander_cents
 
 
@@ -98,7 +96,7 @@ COUGH = vowel(jitter_percent=8, snr_db=0, duration_s=0.8)
 def test_other_sounds_are_not_measured(samples, cause):
     found = held(samples)
     assert found.absent.keys() == set(VOWEL_NAMES)
-    assert cause in found.absent["flux_db"]
+    assert cause in found.absent["flutter_cents"]
 
 
 @pytest.mark.parametrize("exponent", [0, 1, 2])
@@ -144,4 +142,4 @@ def test_a_vowel_of_wavering_level_and_pitch_is_no_speech_but_changing_vowels_ar
 @voices.needs_data
 def test_a_real_speakers_a_is_measured_and_their_i_is_not():
     a, i = (analysed(voices.path(f"nsp/1580-{name}_n.nsp").read_bytes()) for name in "ai")
-    assert (a.vowel.HasField("flux_db"), i.vowel.HasField("flux_db")) == (True, False)
+    assert (a.vowel.HasField("flutter_cents"), i.vowel.HasField("flutter_cents")) == (True, False)

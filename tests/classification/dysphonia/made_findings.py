@@ -16,11 +16,12 @@ def findings(hoarseness, *, spans=(REGULAR,), quality=None, **vowel):
     usual = {
         "f0_hz": 200,
         "mid_hnr_db": 23 - 9 * hoarseness,
-        "flux_db": 0.8 * 1.7**hoarseness,
+        "flutter_cents": 10 * 1.7**hoarseness,
         "wander_cents": 12 * 1.7**hoarseness,
         "h1_h2_db": 2 + 4 * hoarseness,
         "high_noise_db": -46 + 8 * hoarseness,
         "background_share": 0.01,
+        "echo_db": -21,
     }
     quality = {"bandwidth_hz": 22_050, **(quality or {})}
     return AudioAnalysis(spans=spans, vowel=usual | vowel, quality=quality, versions=VERSIONS)

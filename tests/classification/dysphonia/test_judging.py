@@ -20,7 +20,10 @@ from voxfold_runtime.model_file import model_id
 
 EUPHONIC, DYSPHONIC, UNJUDGED = api.VERDICT_EUPHONIC, api.VERDICT_DYSPHONIC, api.VERDICT_NO_DIPLOPHONIA
 TWO = REGULAR | {"kind": "SPAN_KIND_DIPLOPHONIC", "f2_hz": 260}
-NO_PITCH = dict.fromkeys(("f0_hz", "wander_cents", "h1_h2_db")) | {"spans": [IRREGULAR], "mid_hnr_db": 0}
+NO_PITCH = dict.fromkeys(("f0_hz", "flutter_cents", "wander_cents", "h1_h2_db", "echo_db")) | {
+    "spans": [IRREGULAR],
+    "mid_hnr_db": 0,
+}
 
 
 def judged(audio, video=None, **options):
@@ -65,6 +68,7 @@ def test_a_worse_measure_never_lowers_the_probability_and_none_is_certain_alone(
         ({"quality": {"clipped_share": 0.1}}, "clipped", (EUPHONIC, EUPHONIC, UNJUDGED, DYSPHONIC)),
         ({"background_share": 0.2}, "20% of", (EUPHONIC, EUPHONIC, UNJUDGED, DYSPHONIC)),
         ({"background_share": 0.6}, "60% of", (EUPHONIC, EUPHONIC, UNJUDGED, UNJUDGED)),
+        ({"echo_db": -2}, "within 10 cm", (EUPHONIC, UNJUDGED, UNJUDGED, DYSPHONIC)),
         ({"f0_hz": 400}, "400 Hz", (EUPHONIC, UNJUDGED, UNJUDGED, DYSPHONIC)),
     ],
 )
@@ -115,7 +119,7 @@ def test_a_model_of_other_measures_gives_no_verdict():
 @pytest.mark.parametrize(
     ("audio", "options", "cause"),
     [
-        (findings(0, flux_db=np.nan), {}, "finite"),
+        (findings(0, flutter_cents=np.nan), {}, "finite"),
         (findings(0), {"prevalence": 30}, "such as 0.3"),
         (findings(0), {"threshold": 0}, "threshold must"),
         (findings(0), {"model": {"name": "empty"}}, "incomplete"),

@@ -26,6 +26,7 @@ NEEDED_BANDWIDTH_HZ = {
     "noise": 4800,
 }
 SPOILT_BY_CLIPPING = ("shimmer_db", "hnr_db", "cpps_db", "gne", "irregularity", "noise", "dsh_percent")
+SPOILT_BY_ECHO = ("shimmer_db", "gne", "irregularity", "noise")
 # Outside these ranges of f0 a clean voice would read as a hoarse one; the same benchmark shows it. The cepstral peak
 # is sought only up to 330 Hz, a band of GNE needs several partials, and a block of DSH two cycles and two partials.
 VALID_F0_HZ = {"cpps_db": (0, HIGHEST_F0_HZ), "gne": (0, 400), "noise": (0, 400), "dsh_percent": (67, 700)}
@@ -64,7 +65,13 @@ MEASURE_NAMES = tuple(entry.name for entry in fields(Measures) if entry.name != 
 
 
 def measure_voice(
-    samples: Floats, rate_hz: int, spans: Sequence[Span], *, bandwidth_hz: float, clipped: bool = False
+    samples: Floats,
+    rate_hz: int,
+    spans: Sequence[Span],
+    *,
+    bandwidth_hz: float,
+    clipped: bool = False,
+    echoing: bool = False,
 ) -> Measures:
     """Measure the phonation that `spans` mark in a mono waveform without DC offset.
 
@@ -76,7 +83,7 @@ def measure_voice(
     values = unchecked_values(samples, rate_hz, spans)
 
     absent = {name: _too_little(name) for name in MEASURE_NAMES if values.get(name) is None}
-    absent |= _out_of_range(spans) | _lost(min(bandwidth_hz, rate_hz / 2), clipped)
+    absent |= _out_of_range(spans) | _lost(min(bandwidth_hz, rate_hz / 2), clipped, echoing)
     if not values["regular_share"]:
         absent |= dict.fromkeys(
             CYCLE_BASED, "The voice has no regular phonation, and this measure is valid only where one cycle repeats."
@@ -110,13 +117,17 @@ def _out_of_range(spans: Sequence[Span]) -> dict[str, str]:
     }
 
 
-def _lost(bandwidth_hz: float, clipped: bool) -> dict[str, str]:
+def _lost(bandwidth_hz: float, clipped: bool, echoing: bool) -> dict[str, str]:
     """The reason for each measure that needs something which the recording has lost."""
     reasons = {
         name: f"The recording holds sound only up to {bandwidth_hz:.0f} Hz, and this measure needs {needed_hz} Hz."
         for name, needed_hz in NEEDED_BANDWIDTH_HZ.items()
         if bandwidth_hz < needed_hz
     }
+    if echoing:
+        reasons |= dict.fromkeys(
+            SPOILT_BY_ECHO, "The room echoes, which changes this measure; record closer to the mouth."
+        )
     if clipped:
         reasons |= dict.fromkeys(
             SPOILT_BY_CLIPPING, "The recording is clipped, which changes this measure; record again at a lower level."

@@ -63,6 +63,13 @@ def compare_periods(samples: Floats, rate_hz: int, times_s: Floats, guess_hz: Fl
     return Frames(Spectra(bins_hz, (power + later) / 2), Spectra(bins_hz, aperiodic), f0_hz)
 
 
+def changes(values: Floats, frames: int, *, order: int = 1) -> Floats:
+    """The sizes of the differences between values that lie so many frames apart, or of those differences' own."""
+    for _ in range(order):
+        values = values[frames:] - values[:-frames]
+    return np.asarray(np.abs(values).ravel())
+
+
 def _best_shifts_s(cross: Complexes, radians: Floats) -> Floats:
     """The further delay at which each cross spectrum's correlation peaks: the best of a grid, then Newton's step."""
     best_s = SHIFTS_S[(cross @ np.exp(1j * np.outer(radians, SHIFTS_S)).astype(np.complex64)).real.argmax(axis=1)]

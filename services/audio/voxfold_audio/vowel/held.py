@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -13,13 +12,14 @@ from voxfold_audio.recording.quality import pause_frames
 from voxfold_audio.recording.sound import Sound
 from voxfold_audio.recording.spectra import Band, Spectra, decibels
 from voxfold_audio.vowel.background import HIGH_BANDS, LOW_BANDS, MID_BAND, background_share
-from voxfold_audio.vowel.frames import STEP_S, Frames, compare_periods, frame_times_s
+from voxfold_audio.vowel.echo import STRONG_DB, echo_cues, echo_db
+from voxfold_audio.vowel.frames import STEP_S, Frames, changes, compare_periods, frame_times_s
 from voxfold_phonation.arrays import Bools, Floats
-from voxfold_phonation.spans import Span
+from voxfold_phonation.spans import Span, SpanKind
 
 VOICE_BAND, HIGH_BAND = (75, 3400), (5000, 7000)
-FLUX_BANDS = tuple(pairwise(range(300, 3400, 250)))
-FLUX_FRAMES, WANDER_FRAMES = 2, 10
+LEAST_BANDWIDTH_HZ = 3300
+FLUTTER_FRAMES, WANDER_FRAMES = 2, 10
 OPEN_VOWEL: tuple[tuple[Band, Band, float], ...] = (((700, 1500), (1800, 3400), 5.0), ((1000, 1500), (75, 500), -30.0))
 """In /a/, each first band lies at least this many dB above its second. The first rule leaves out /e/, /i/ and hiss,
 and the second /u/ and humming. Real /a/ lies 5 dB or more inside them, and real /i/ 10 dB or more outside."""
@@ -39,12 +39,17 @@ class HeldVowel:
     duration_s: float | None = None
     f0_hz: float | None = None
     mid_hnr_db: float | None = None
-    flux_db: float | None = None
+    flutter_cents: float | None = None
     wander_cents: float | None = None
     h1_h2_db: float | None = None
     high_noise_db: float | None = None
     background_share: float | None = None
+    echo_db: float | None = None
     absent: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def echoing(self) -> bool:
+        return self.echo_db is not None and self.echo_db >= STRONG_DB
 
 
 VOWEL_NAMES = tuple(entry.name for entry in fields(HeldVowel) if entry.name != "absent")
@@ -52,15 +57,17 @@ VOWEL_NAMES = tuple(entry.name for entry in fields(HeldVowel) if entry.name != "
 
 def measure_vowel(sound: Sound, spans: Sequence[Span]) -> HeldVowel:
     """Measure the /a/ among the spans of sustained vowels, which must be in order of time."""
-    if spans and sound.quality.bandwidth_hz < FLUX_BANDS[-1][1]:
+    if spans and sound.quality.bandwidth_hz < LEAST_BANDWIDTH_HZ:
         return _nothing(_too_narrow(sound))
+    regular = [span for span in spans if span.kind is SpanKind.REGULAR]
     parts: defaultdict[str | Band, list[Floats]] = defaultdict(list)
     for stretch in phonation.stretches(spans):
         for start_s, piece in phonation.pieces(sound.samples, sound.rate_hz, *stretch):
             times_s = frame_times_s(len(piece) / sound.rate_hz)
             if len(times_s) and not _is_burst(piece, sound.rate_hz):
                 frames = compare_periods(piece, sound.rate_hz, times_s, _pitch_hz(spans, start_s + times_s))
-                for name, values in _frame_values(frames).items():
+                alone = np.isfinite(_pitch_hz(regular, start_s + times_s))
+                for name, values in _frame_values(frames, alone).items():
                     parts[name].append(values[np.isfinite(values)])
     if not parts:
         return _nothing("The recording has no sustained vowel.")
@@ -76,10 +83,13 @@ def measure_vowel(sound: Sound, spans: Sequence[Span]) -> HeldVowel:
     if "f0_hz" not in usual and duration_s < BURST_S and len(pauses.power):
         return _nothing("The sound has no pitch and is over within a second, as a cough is.")
     mid, high = (background_share(band, noise_db, pauses, sound.quality.bandwidth_hz) for band in (MID_BAND, HIGH_BAND))
-    found = {name: usual.get(name) for name in VOWEL_NAMES} | {"duration_s": duration_s, "background_share": mid}
+    found = {name: usual.get(name) for name in VOWEL_NAMES}
+    found |= {"duration_s": duration_s, "background_share": mid, "echo_db": echo_db(usual)}
     absent = {
         name: "Too little of the vowel is unbroken and has a pitch." for name, value in found.items() if value is None
     }
+    if found["echo_db"] is None:
+        absent["echo_db"] = "Too little of the vowel is regular."
     if mid is None:
         absent["background_share"] = "The recording has too narrow a band, and no pause, to show its background."
     if sound.quality.bandwidth_hz < HIGH_BAND[1]:
@@ -112,20 +122,21 @@ def _pitch_hz(spans: Sequence[Span], times_s: Floats) -> Floats:
     return pitch_hz
 
 
-def _frame_values(frames: Frames) -> dict[str | Band, Floats]:
+def _frame_values(frames: Frames, regular: Bools) -> dict[str | Band, Floats]:
     """Each measure and each band's noise, frame by frame. NaN stands where the frame is no /a/ or lacks a pitch."""
     in_vowel = np.where(_is_open(frames), 0, np.nan)
     f0_hz = frames.f0_hz + in_vowel
     mid_hnr_db = frames.whole.level_db(MID_BAND) - frames.aperiodic.level_db(MID_BAND)
-    levels_db = np.stack([frames.whole.level_db(band) + in_vowel for band in FLUX_BANDS], axis=1)
+    cents = 1200 * np.log2(f0_hz)
     return {
         "f0_hz": f0_hz,
         "mid_hnr_db": np.where(np.isnan(frames.f0_hz), 0, mid_hnr_db) + in_vowel,
-        "flux_db": _changes(levels_db, FLUX_FRAMES),
-        "wander_cents": _changes(1200 * np.log2(f0_hz), WANDER_FRAMES),
+        "flutter_cents": changes(cents, FLUTTER_FRAMES, order=2),
+        "wander_cents": changes(cents, WANDER_FRAMES),
         "h1_h2_db": frames.partial_db(1) - frames.partial_db(2) + 0 * f0_hz,
         "high_noise_db": frames.aperiodic.level_db(HIGH_BAND) - frames.whole.level_db(VOICE_BAND) + in_vowel,
         **{band: frames.aperiodic.level_db(band) + in_vowel for band in NOISE_BANDS},
+        **echo_cues(frames, np.where(regular, f0_hz, np.nan)),  # A second oscillator makes beats of its own.
     }
 
 
@@ -134,7 +145,3 @@ def _is_open(frames: Frames) -> Bools:
         frames.whole.level_db(first) - frames.whole.level_db(second) - least for first, second, least in OPEN_VOWEL
     ]
     return np.asarray(median_filter(np.min(margins_db, axis=0), VOWEL_FRAMES) > 0)
-
-
-def _changes(values: Floats, frames: int) -> Floats:
-    return np.asarray(np.abs(values[frames:] - values[:-frames]).ravel())

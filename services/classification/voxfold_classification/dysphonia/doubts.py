@@ -1,6 +1,6 @@
 """The ways in which a recording can lie outside a model's scope, and how far each can move its log odds.
 
-The margins cover the shifts that `python -m benchmarks.dysphonia_robustness` shows in copies of real vowels.
+The margins cover the shifts in copies of real vowels: see benchmarks/dysphonia_robustness.py and benchmarks/echo.py.
 """
 
 import math
@@ -18,6 +18,9 @@ noise, so that the share is too small."""
 COARSE_KILOBITS_PER_S = 28
 """Speech codecs below this rate make up part of the waveform, and leave a healthy voice measuring as a hoarse one."""
 CLIPPED_SHARE = 0.02
+HARMLESS_ECHO_DB, MARGIN_PER_ECHO_DB = -14.0, 0.13
+"""An echo lowers the harmonics-to-noise ratio, but smooths the pitch. On average these cancel, so what remains is a
+scatter to both sides, which depends on where the microphone stands."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,13 @@ def doubts(voice: Voice, scope: Scope, *, filmed: bool) -> list[Doubt]:
         cause = f"the background may make {share:.0%} of the vowel's noise (record in a quieter place)"
         drowned = share > (DROWNING_SHARE if "f0_hz" in voice.values else PITCHLESS_DROWNING_SHARE)
         found.append(Doubt(cause, math.inf if drowned else MARGIN_PER_BACKGROUND_SHARE * share, 0))
+    if (excess_db := voice.values.get("echo_db", -math.inf) - HARMLESS_ECHO_DB) > 0:
+        cause = "the room seems to echo (hold the microphone within 10 cm of the mouth, or use a headset)"
+        found.append(Doubt(cause, MARGIN_PER_ECHO_DB * excess_db, MARGIN_PER_ECHO_DB * excess_db))
     if voice.bandwidth_hz < scope.least_bandwidth_hz:
         cause = "the model was not fitted to narrow-band recordings (record at 22 kHz or more)"
         # In real recordings from a phone, a clean vowel says little about the larynx.
-        found.append(Doubt(cause, MARGIN, math.inf))
+        found.append(Doubt(cause, 2 * SLIGHT_MARGIN, math.inf))
     if voice.lossy and voice.kilobits_per_s < COARSE_KILOBITS_PER_S:
         cause = f"the file was compressed to {voice.kilobits_per_s:.0f} kbit/s (record as WAV or FLAC)"
         found.append(Doubt(cause, math.inf, SLIGHT_MARGIN))

@@ -12,9 +12,9 @@ from voxfold_classification.statistics.logistic import fit_logistic
 from voxfold_runtime.errors import InputError
 
 MEASURE_SETS = (
-    ("mid_hnr_db", "flux_db", "wander_cents", "h1_h2_db", "high_noise_db"),
-    ("mid_hnr_db", "flux_db", "wander_cents", "h1_h2_db"),
-    ("mid_hnr_db", "flux_db"),
+    ("mid_hnr_db", "flutter_cents", "wander_cents", "h1_h2_db", "high_noise_db"),
+    ("mid_hnr_db", "flutter_cents", "wander_cents", "h1_h2_db"),
+    ("mid_hnr_db",),
 )
 """For a clean wide-band recording, for one whose high band is lost or noisy, and for a voice without a pitch."""
 RIDGE = 2.0

@@ -55,9 +55,8 @@ def assess(voice: Voice, model: Model, policy: Policy, *, filmed: bool = False) 
         reasons[0] += " This is a borderline result."
     if margins:
         reasons.append(f"The probability is rough, because {causes}.")
-    if dysphonic:
-        unchecked = "" if voice.has_pause else "talk in the background, which a pause would show, or "
-        reasons.append(f"A healthy voice can measure so too, with {unchecked}a distant microphone in an echoing room.")
+    if dysphonic and not voice.has_pause:
+        reasons.append("A healthy voice can measure so too, with talk in the background, which a pause would show.")
     return Assessment(dysphonic, probability, reasons)
 
 

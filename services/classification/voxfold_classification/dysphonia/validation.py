@@ -32,15 +32,19 @@ def judged_by(model: DysphoniaModel | None, case: api.LabelledVoice) -> api.Clas
     return classify(api.ClassifyRequest(audio=case.audio, options={"model": model}), NamedFiles({}))
 
 
-def held_out_verdicts(cases: Sequence[api.LabelledVoice], *, seed: int = 0) -> list[api.ClassifyResponse]:
-    """Each case's verdict from a model that was fitted to nine tenths of the speakers, without its own."""
+def held_out_models(cases: Sequence[api.LabelledVoice], *, seed: int = 0) -> list[DysphoniaModel]:
+    """For each case, a model that was fitted to nine tenths of the speakers, without its own."""
     voices, truth = [read_voice(case.audio) for case in cases], truth_of(cases)
     folds = speaker_folds(truth, speaker_numbers([case.speaker for case in cases], len(cases)), seed=seed)
     models = {
         fold: to_message(fit([voices[index] for index in np.flatnonzero(folds != fold)], truth[folds != fold]), "fold")
         for fold in np.unique(folds)
     }
-    return [judged_by(models[fold], case) for fold, case in zip(folds, cases, strict=True)]
+    return [models[fold] for fold in folds]
+
+
+def held_out_verdicts(cases: Sequence[api.LabelledVoice], *, seed: int = 0) -> list[api.ClassifyResponse]:
+    return list(map(judged_by, held_out_models(cases, seed=seed), cases))
 
 
 def performance(responses: Sequence[api.ClassifyResponse], truth: Flags) -> ModelPerformance:

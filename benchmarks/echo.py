@@ -1,0 +1,84 @@
+"""What a room does to verdicts and measures, as the microphone moves away from the mouth.
+
+Real vowels of the Saarbruecken Voice Database (Manfred Puetzer and William J. Barry, Saarland University; CC BY 4.0) in
+simulated rooms. Nothing was fitted to rooms of this kind, and each voice is judged by a model that was fitted to the
+other speakers' originals. Every second copy is trimmed, so that no decay shows.
+"""
+
+import numpy as np
+from scipy.signal import fftconvolve
+
+from tests import sounds, voices
+from tests.rooms import room_response
+from voxfold_api.v1 import verdict_pb2 as api
+from voxfold_classification.dysphonia.validation import JUDGED, PATHOLOGICAL, held_out_models, judged_by, truth_of
+
+RATE_HZ = 50_000
+DISTANCES_M = (0.05, 0.15, 0.3, 0.6, 1.5)
+ROOMS = 41
+PAUSE_NOISE_DB = -55
+MEASURES = ("jitter_percent", "shimmer_db", "hnr_db", "cpps_db", "gne")
+
+
+def recorded(samples, response, trimmed):
+    sound = fftconvolve(samples - samples.mean(), response)
+    if trimmed:
+        sound = sound[RATE_HZ // 10 : len(samples)]
+    else:
+        noise_rms, sound = sound.std() * 10 ** (PAUSE_NOISE_DB / 20), np.pad(sound, RATE_HZ // 2)
+        sound += noise_rms * sounds.coloured_noise(len(sound), RATE_HZ, 1)
+    return sounds.analysed(sounds.saved(sound / np.abs(sound).max() / 2, RATE_HZ))
+
+
+def verdicts_of(models, analyses):
+    cases = (api.LabelledVoice(audio=audio) for audio in analyses)
+    return np.array([judged_by(model, case).verdict for model, case in zip(models, cases, strict=True)])
+
+
+def report(verdicts, groups):
+    judged, called = np.isin(verdicts, JUDGED), np.isin(verdicts, PATHOLOGICAL)
+    for name, (group, ill) in groups.items():
+        shares = (each[group].mean() for each in (judged & (called == ill), ~judged, judged & (called != ill)))
+        diplophonic = (verdicts[group] == api.VERDICT_DIPLOPHONIC).sum()
+        print(f"  {group.sum()} {name:14}{' / '.join(f'{each:4.0%}' for each in shares)}, {diplophonic} diplophonic")
+
+
+def report_measures(analyses):
+    for name in MEASURES:
+        given = [getattr(each.measures, name) for each in analyses if each.measures.HasField(name)]
+        print(
+            f"  Healthy {name}: median {np.median(given):.2f}, given for {len(given) / len(analyses):.0%}", flush=True
+        )
+
+
+def main():
+    rows = voices.labels("svd-vowels")
+    originals = [sounds.analysed(voices.path(row["file"]).read_bytes()) for row in rows]
+    cases = [
+        api.LabelledVoice(speaker=row["speaker"], pathological=row["group"] != "healthy", audio=audio)
+        for row, audio in zip(rows, originals, strict=True)
+    ]
+    truth, models = truth_of(cases), held_out_models(cases)
+    before = verdicts_of(models, originals)
+    groups = {
+        "healthy": (~truth, False),
+        "pathological": (truth, True),
+        "were euphonic": (before == api.VERDICT_EUPHONIC, False),
+        "were not": (np.isin(before, PATHOLOGICAL), True),
+    }
+    print("Verdicts that are right / withheld / wrong\nThe originals")
+    report(before, groups)
+    report_measures([originals[index] for index in np.flatnonzero(~truth)])
+    random = np.random.default_rng(0)
+    for distance_m in DISTANCES_M:
+        responses = [room_response(random, distance_m, RATE_HZ) for _ in range(ROOMS)]
+        analyses = [recorded(voices.read(row["file"])[0], responses[n % ROOMS], n % 2) for n, row in enumerate(rows)]
+        true_db = np.median([10 * np.log10(each[1:] @ each[1:]) for each in responses])
+        found_db = np.median([each.vowel.echo_db for each in analyses if each.vowel.HasField("echo_db")])
+        print(f"At {distance_m} m, the median echo is {true_db:.0f} dB, and is estimated as {found_db:.0f} dB")
+        report(verdicts_of(models, analyses), groups)
+        report_measures([analyses[index] for index in np.flatnonzero(~truth)])
+
+
+if __name__ == "__main__":
+    main()

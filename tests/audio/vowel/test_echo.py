@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from scipy.signal import fftconvolve
+
+from tests import voices
+from tests.rooms import room_response
+from tests.sounds import RATE_HZ, analysed, in_a_room, saved, vowel
+from voxfold_api.v1 import verdict_pb2 as api
+from voxfold_classification.classifying import classify
+from voxfold_classification.dysphonia.doubts import HARMLESS_ECHO_DB
+from voxfold_phonation.synthesis import Model
+
+WAVERING = vowel(duration_s=2, vibrato_percent=0.8, vibrato_hz=4)
+
+
+def test_the_estimate_rises_with_the_echo_although_no_decay_shows():
+    found_db = [analysed(in_a_room(WAVERING, echo=each)[: len(WAVERING)] / 4).vowel.echo_db for each in (0.1, 0.3, 1)]
+    assert np.diff(found_db).min() > 5
+    assert found_db[1] == pytest.approx(-10, abs=5)
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {"jitter_percent": 2.5, "snr_db": 10},
+        {"vibrato_percent": 3},
+        {"jitter_percent": 0, "snr_db": 15},
+        {"model": Model.ADDITIVE, "f2_hz": 207, "onset_s": 0.5},
+    ],
+    ids=["rough", "vibrato", "steady and breathy", "two close oscillators"],
+)
+def test_what_the_larynx_does_is_no_echo(recipe):
+    assert analysed(vowel(**recipe)).vowel.echo_db < HARMLESS_ECHO_DB
+
+
+def test_a_distant_microphone_leaves_out_the_measures_that_it_spoils():
+    audio = analysed(fftconvolve(WAVERING, room_response(np.random.default_rng(0), 1.5, RATE_HZ)) / 20)
+    assert not audio.measures.HasField("shimmer_db")
+    assert "record closer" in audio.absent["measures.shimmer_db"]
+    assert audio.measures.f0_hz == pytest.approx(180, rel=0.01)
+    assert any("room echoes" in remark for remark in audio.remarks)
+
+
+@voices.needs_data
+def test_a_room_turns_no_real_euphonic_voice_dysphonic():
+    def verdict(samples):
+        audio = analysed(saved(samples / np.abs(samples).max() / 2, 50_000))
+        return classify(api.ClassifyRequest(audio=audio), None).verdict
+
+    response = room_response(np.random.default_rng(0), 0.6, 50_000)
+    healthy = [voices.read(row["file"])[0] for row in voices.labels("svd-vowels") if row["group"] == "healthy"][:10]
+    after = [verdict(fftconvolve(each, response)) for each in healthy if verdict(each) == api.VERDICT_EUPHONIC]
+    assert api.VERDICT_EUPHONIC in after
+    assert set(after) <= {api.VERDICT_EUPHONIC, api.VERDICT_NO_DIPLOPHONIA}
