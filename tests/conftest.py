@@ -1,14 +1,26 @@
 import pytest
 
+from tests.provider import running_provider, settings_for
 from tests.suite import STAND_INS, SUBSCRIBERS, running_suite
 
 
 @pytest.fixture(scope="session")
-def suite(tmp_path_factory):
+def provider():
+    with running_provider() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def suite(tmp_path_factory, provider):
     """One suite with the scripted services, for the tests that kill none of its processes."""
     limits = {"VOXFOLD_STEP_DEADLINE_S": "3", "VOXFOLD_MAX_UPLOAD_MB": "1", "VOXFOLD_UPLOAD_IDLE_S": "2"}
     with running_suite(
-        tmp_path_factory.mktemp("suite"), VOXFOLD_SLOTS="2", **STAND_INS, **SUBSCRIBERS, **limits
+        tmp_path_factory.mktemp("suite"),
+        VOXFOLD_SLOTS="2",
+        **STAND_INS,
+        **SUBSCRIBERS,
+        **settings_for(provider.url),
+        **limits,
     ) as running:
         yield running
 

@@ -115,3 +115,7 @@ def settled(client, recording):
 def sign(client, recording, analysis=1, revision=1, verdict="VERDICT_DYSPHONIC"):
     review = {"analysis": analysis, "revision": revision, "verdict": verdict}
     client.post(f"/v1/recordings/{recording['id']}/reviews", json=review).raise_for_status()
+
+
+def move(client, recording, identifier, **more):
+    return client.post(f"/v1/recordings/{recording['id']}/move", json={"patient": {"identifier": identifier}, **more})

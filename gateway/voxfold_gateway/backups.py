@@ -14,10 +14,12 @@ from sqlalchemy import Connection, select
 
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway import graph
+from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.copying import copy_rows, is_empty
 from voxfold_gateway.database import Database, existing_database
 from voxfold_gateway.engines import FILE, snapshot
-from voxfold_gateway.tables import analyses
+from voxfold_gateway.roles import operator
+from voxfold_gateway.tables import analyses, recordings
 from voxfold_runtime.blobs import KEY, SuiteStore
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.folder_store import FolderStore, sync
@@ -46,6 +48,7 @@ def back_up(settings: Settings, folder: Path) -> Copied:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(folder.iterdir()):
             raise SetupError(f"{folder} is not empty. Give each backup a new folder.")
+        original.transact(_note_at_each_site, "made")
         with closing(Database(folder)) as copy:
             with snapshot(original.engine) as source:
                 copy.transact(copy_rows, source)
@@ -76,9 +79,15 @@ def restore(settings: Settings, folder: Path) -> Copied:
                 _require_empty(connection, target.name)
                 with snapshot(saved.engine) as source:
                     copy_rows(connection, source)
+                _note_at_each_site(connection, "restored")
 
             target.transact(fill)
             return _copied(saved.transact(_uploaded_files), sums)
+
+
+def _note_at_each_site(connection: Connection, detail: str) -> None:
+    for site in connection.scalars(select(recordings.c.site).distinct()).all():
+        note(connection, operator(site), Action.BACKUP, detail)
 
 
 def _require_empty(connection: Connection, name: str) -> None:

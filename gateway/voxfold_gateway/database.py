@@ -15,7 +15,7 @@ from alembic.util import CommandError
 from sqlalchemy import Connection
 from sqlalchemy.exc import DatabaseError, DataError, DBAPIError, OperationalError
 
-from voxfold_gateway.engines import CONNECTIONS, FILE, is_conflict, is_outage, lock, open_engine
+from voxfold_gateway.engines import CONNECTIONS, FILE, empty_journal, is_conflict, is_outage, lock, open_engine
 from voxfold_runtime.errors import Code, OutageError, RefusalError, SetupError
 from voxfold_runtime.settings import Settings
 
@@ -80,6 +80,9 @@ class Database:
     async def run(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """`transact`, for the event loop."""
         return await asyncio.wrap_future(self._threads.submit(lambda: self.transact(work, *args, **kwargs)))
+
+    async def forget_deleted(self) -> None:
+        await asyncio.wrap_future(self._threads.submit(empty_journal, self.engine))
 
     def close(self) -> None:
         self._threads.shutdown()

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from voxfold_api.v1.job_pb2 import FAILURE_KIND_FAULT, Job, JobResult
 from voxfold_gateway import graph, measuring, orphans, outbox, records
+from voxfold_gateway.custody import sweeping
 from voxfold_gateway.database import Database
 from voxfold_runtime.bus import BROKER_ERRORS, MAX_DELIVERIES, RETRY_S, Bus, Survey
 from voxfold_runtime.errors import OutageError
@@ -54,7 +55,15 @@ class Dispatcher:
 
     async def run(self) -> None:
         results_at_once = max(self._database.transactions_at_once // 2, 1)
-        rounds = (self._tell_change, self._release, self._send_events, self._sweep, self._tidy, self._check_store)
+        rounds = (
+            self._tell_change,
+            self._release,
+            self._send_events,
+            self._sweep,
+            self._tidy,
+            self._check_store,
+            self._remove_erased,
+        )
         try:
             await self._bus.hear_changes(lambda topics: self._wake(*topics))
             async with asyncio.TaskGroup() as group:
@@ -77,7 +86,11 @@ class Dispatcher:
             self._jobs.put_nowait(job)
         self._backlogs.update(change.held)
         self._may_release({lane for lane in self._backlogs if lane.site == recording.site})
-        self._wake(*(topics := (recording.id, site_topic(recording.site))))
+        self.tell(recording.id, site_topic(recording.site))
+
+    def tell(self, *topics: str) -> None:
+        """Wake the watchers on every gateway, and send the events."""
+        self._wake(*topics)
         self._changes.put_nowait(topics)
         self._events_due.set()
 
@@ -196,6 +209,11 @@ class Dispatcher:
     async def _tidy(self) -> None:
         await asyncio.sleep(orphans.period_s(self._settings))
         await orphans.sweep(self._settings, self._database)
+        await sweeping.erase_expired(self._settings, self._database)
+
+    async def _remove_erased(self) -> None:
+        await asyncio.sleep(SWEEP_S)
+        await sweeping.remove_files(self._settings, self._database)
 
 
 async def _repeat(work: Callable[[], Awaitable[None]]) -> None:

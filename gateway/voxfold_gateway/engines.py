@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event, make_url, text
@@ -27,6 +27,7 @@ CONNECTION_DEFAULTS = {
     # A frozen gateway must not keep its locks from the others.
     "options": f"-c idle_in_transaction_session_timeout={LOCK_WAIT_S}s",
 }
+PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON"
 CONFLICTS = ("23505", "40001", "40P01")
 """PostgreSQL's codes for a unique key that is taken, a failure to serialise and a deadlock."""
 READ_ONLY = "25006"
@@ -74,6 +75,13 @@ def snapshot(engine: Engine) -> Iterator[Connection]:
         yield connection
 
 
+def empty_journal(engine: Engine) -> None:
+    """SQLite overwrites what is deleted, but its journal has the earlier pages. A backup under way puts this off."""
+    if engine.dialect.name == "sqlite":
+        with closing(sqlite3.connect(str(engine.url.database), timeout=0)) as connection, suppress(sqlite3.Error):
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def be_patient(connection: Connection) -> None:
     """Let this transaction stand idle for as long as it likes."""
     if is_postgresql(connection):
@@ -93,7 +101,7 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     deadline = time.monotonic() + LOCK_WAIT_S
     while True:
         try:
-            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+            connection.executescript(PRAGMAS)
             return
         except sqlite3.OperationalError as error:
             # Of two processes that create the file together, one is refused the change of mode without any wait.

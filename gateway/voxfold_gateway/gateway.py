@@ -8,19 +8,21 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from aiolimiter import AsyncLimiter
+from sqlalchemy import Connection
 
 from voxfold_api.v1.gateway_pb2 import Calibration, ListRecordingsResponse, SiteModels, UploadRecordingResponse
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
 from voxfold_gateway import graph, measuring, outbox, records, site_models
+from voxfold_gateway.audit.trail import RESULT, Action, Use, note_denial
 from voxfold_gateway.database import Database
 from voxfold_gateway.dispatcher import Dispatcher
 from voxfold_gateway.intake import Pieces, refuse_if_too_large
-from voxfold_gateway.roles import Caller, Role
-from voxfold_gateway.tokens import find_caller
+from voxfold_gateway.roles import Caller, DeniedError, Role
+from voxfold_gateway.tokens import find_caller, refuse_if_changed
 from voxfold_gateway.upload import Upload
 from voxfold_runtime.bus import Bus
-from voxfold_runtime.errors import Code, InputError, RefusalError
+from voxfold_runtime.errors import Code, InputError, OutageError, RefusalError
 from voxfold_runtime.settings import Settings
 
 DEFAULT_PAGE_SIZE = 50
@@ -49,7 +51,10 @@ class Gateway:
     async def authenticate(self, token: str) -> Caller:
         caller = await self.database.run(find_caller, token) if token else None
         if caller is None:
-            message = "Send a valid token as 'Authorization: Bearer TOKEN'. `voxfold token create` makes one."
+            message = (
+                "Send a token that is neither expired nor revoked, as 'Authorization: Bearer TOKEN'. An admin or "
+                "`voxfold token` makes and renews them."
+            )
             raise RefusalError(Code.UNAUTHENTICATED, message)
         return await self.admit(caller)
 
@@ -61,6 +66,12 @@ class Gateway:
             raise RefusalError(Code.RESOURCE_EXHAUSTED, message)
         await rate.acquire()
         return caller
+
+    async def refused(self, refusal: RefusalError, route: str) -> None:
+        """Each API tells of every refusal that it sends."""
+        if isinstance(refusal, DeniedError):
+            with suppress(OutageError):
+                await self.database.run(note_denial, refusal, route)
 
     async def upload(self, caller: Caller, pieces: Pieces, declared_bytes: int = 0) -> UploadRecordingResponse:
         """Returns once both the files and the row are durable."""
@@ -78,11 +89,11 @@ class Gateway:
         await self._refuse_if_backlogged(caller)
         await asyncio.to_thread(self.settings.blobs.require_room, copies * size_bytes)
 
-    async def get(self, caller: Caller, recording_id: str, analysis: int = 0) -> Recording:
-        return await self.database.run(records.get, caller, recording_id, analysis)
+    async def get(self, caller: Caller, recording_id: str, analysis: int = 0, use: Use = RESULT) -> Recording:
+        return await self.database.run(records.show, caller, recording_id, analysis, use)
 
     async def open_glottis(self, caller: Caller, recording_id: str, analysis: int = 0) -> BinaryIO:
-        recording = await self.get(caller, recording_id, analysis)
+        recording = await self.get(caller, recording_id, analysis, Use(Action.EXPORT, "glottis.npz"))
         if not graph.has_arrays(recording):
             raise RefusalError(Code.NOT_FOUND, "This recording has no video that has been analysed.")
         try:
@@ -99,7 +110,7 @@ class Gateway:
         with self.dispatcher.watching(recording_id) as changed:
             while True:
                 changed.clear()
-                recording = await self.get(caller, recording_id)
+                recording = await self.database.run(_still_shown, caller, recording_id)
                 if recording != previous:
                     yield (previous := recording)
                 if graph.is_finished(recording):
@@ -109,32 +120,26 @@ class Gateway:
                         await changed.wait()
 
     async def reanalyse(self, caller: Caller, recording_id: str, settings: AnalysisSettings | None) -> Recording:
-        if caller.role is Role.DEVICE:
-            raise RefusalError(Code.PERMISSION_DENIED, "Re-analysing needs a clinician's or an admin's token.")
+        caller.require(Role.CLINICIAN)
         await self._refuse_if_backlogged(caller)
         change = await self.database.run(records.reanalyse, caller, recording_id, settings)
         self._started(change)
         return change.recording
 
     async def models(self, caller: Caller) -> SiteModels:
-        if caller.role is Role.DEVICE:
-            raise RefusalError(Code.PERMISSION_DENIED, "Listing models needs a clinician's or an admin's token.")
-        return await self.database.run(site_models.overview, caller.site)
+        return await self.database.run(site_models.overview, caller.require(Role.CLINICIAN).site)
 
     async def add_model(self, caller: Caller, model: DysphoniaModel) -> str:
-        return await self.database.run(site_models.add, administered_site(caller), model)
+        return await self.database.run(site_models.add, caller.require(Role.ADMIN), model)
 
     async def activate_model(self, caller: Caller, model_id: str) -> SiteModels:
-        site = await self.database.run(site_models.activate, administered_site(caller), model_id, caller.token_id)
-        return _logged("Model activated", caller, site)
+        return await self.database.run(site_models.activate, caller.require(Role.ADMIN), model_id)
 
     async def roll_back_model(self, caller: Caller, model_id: str) -> SiteModels:
-        site = await self.database.run(site_models.roll_back, administered_site(caller), model_id, caller.token_id)
-        return _logged("Model rolled back", caller, site)
+        return await self.database.run(site_models.roll_back, caller.require(Role.ADMIN), model_id)
 
     async def calibrate(self, caller: Caller, calibration: Calibration) -> SiteModels:
-        site = await self.database.run(site_models.calibrate, administered_site(caller), calibration)
-        return _logged("Calibration set", caller, site)
+        return await self.database.run(site_models.calibrate, caller.require(Role.ADMIN), calibration)
 
     async def _refuse_if_backlogged(self, caller: Caller) -> None:
         if await self.database.run(outbox.count_pending, caller.site) >= self.settings.max_pending:
@@ -147,13 +152,6 @@ class Gateway:
         log.info("Analysis started", extra={"recording_id": change.recording.id, "site": change.recording.site})
 
 
-def administered_site(caller: Caller) -> str:
-    if caller.role is not Role.ADMIN:
-        raise RefusalError(Code.PERMISSION_DENIED, "Changing how a site judges dysphonia needs an admin's token.")
-    return caller.site
-
-
-def _logged(change: str, caller: Caller, site: SiteModels) -> SiteModels:
-    calibration = {field.name: value for field, value in site.calibration.ListFields()}
-    log.info(change, extra={"site": caller.site, "token_id": caller.token_id, "model": site.active, **calibration})
-    return site
+def _still_shown(connection: Connection, caller: Caller, recording_id: str) -> Recording:
+    refuse_if_changed(connection, caller)
+    return records.show(connection, caller, recording_id, 0, RESULT)

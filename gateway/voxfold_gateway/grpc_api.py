@@ -24,7 +24,7 @@ def grpc_handlers(gateway: Gateway) -> dict[str, RpcHandler]:
         return api.GetRecordingResponse(recording=await gateway.get(caller, request.id, request.analysis))
 
     async def page(caller: Caller, request: api.ListRecordingsRequest) -> api.ListRecordingsResponse:
-        return await gateway.page(caller, request.page_size, request.page_token)
+        return await gateway.page(caller.at(request.site or caller.site), request.page_size, request.page_token)
 
     async def watch(caller: Caller, request: api.WatchRecordingRequest) -> AsyncIterator[api.WatchRecordingResponse]:
         async with aclosing(gateway.watch(caller, request.id)) as recordings:

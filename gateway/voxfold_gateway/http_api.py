@@ -12,8 +12,11 @@ from starlette.requests import ClientDisconnect
 
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
-from voxfold_gateway import graph, http_live, http_models, http_operations, http_uploads, http_views
+from voxfold_gateway import graph, http_live, http_models, http_operations, http_tokens, http_uploads, http_views
+from voxfold_gateway.audit import http_audit
 from voxfold_gateway.clinic import application
+from voxfold_gateway.clinic.single_sign_on import Provider
+from voxfold_gateway.custody import http_custody
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital import http_hospital
 from voxfold_gateway.http_calls import (
@@ -35,6 +38,17 @@ from voxfold_gateway.upload_form import FORM_SCHEMA, MAX_TEXT_BYTES, form_pieces
 from voxfold_runtime.errors import Code, OutageError, RefusalError
 from voxfold_runtime.message_json import to_json
 
+MODULES = (
+    http_audit,
+    http_custody,
+    http_hospital,
+    http_live,
+    http_models,
+    http_operations,
+    http_tokens,
+    http_uploads,
+    http_views,
+)
 BYTES = "application/octet-stream"
 RETRY = {"Retry-After": "1"}
 ADVICE = {Code.UNAUTHENTICATED: {"WWW-Authenticate": "Bearer"}, Code.RESOURCE_EXHAUSTED: RETRY, Code.UNAVAILABLE: RETRY}
@@ -128,9 +142,10 @@ async def watch_recording(request: Request, caller: Authenticated, recording_id:
     await gateway.get(caller, recording_id)  # A refusal must come before the stream's own status.
 
     async def events() -> AsyncIterator[str]:
-        async with aclosing(gateway.watch(caller, recording_id)) as recordings:
-            async for recording in recordings:
-                yield f"data: {to_json(recording)}\n\n"
+        with suppress(RefusalError):  # The stream ends, and the client learns why when it connects again.
+            async with aclosing(gateway.watch(caller, recording_id)) as recordings:
+                async for recording in recordings:
+                    yield f"data: {to_json(recording)}\n\n"
 
     return StreamingResponse(events(), media_type="text/event-stream", headers=PRIVATE)
 
@@ -162,12 +177,13 @@ async def _settled(gateway: Gateway, caller: Caller, recording: Recording, wait_
 
 async def _refuse(request: Request, error: Exception) -> Response:
     refusal = error if isinstance(error, RefusalError) else invalid("The request was broken off.")
+    await gateway_of(request).refused(refusal, f"{request.method} {getattr(request.scope.get('route'), 'path', '')}")
     status = refusal.status if isinstance(refusal, http_uploads.TusError) else refusal.code.value
     tus = http_uploads.SPEAKS_TUS if request.url.path.startswith(http_uploads.PATH) else {}
     return JSONResponse({"detail": str(refusal)}, status, ADVICE.get(refusal.code, {}) | tus)
 
 
-def http_app(gateway: Gateway) -> FastAPI:
+def http_app(gateway: Gateway, provider: Provider | None = None) -> FastAPI:
     # FastAPI's own documentation routes would need no token, and would load scripts from another host.
     app = FastAPI(
         title="voxfold",
@@ -176,9 +192,9 @@ def http_app(gateway: Gateway) -> FastAPI:
         exception_handlers={RefusalError: _refuse, ClientDisconnect: _refuse},
     )
     app.state.gateway = gateway
+    app.state.provider = provider
     app.include_router(guarded)
-    app.include_router(http_models.guarded)
-    for module in (http_hospital, http_live, http_operations, http_uploads, http_views):
+    for module in MODULES:
         app.include_router(module.router)
     app.include_router(operations)
     application.install(app)

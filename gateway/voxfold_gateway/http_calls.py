@@ -1,9 +1,10 @@
 """What every route of the HTTP API needs: its caller, its body and its answer."""
 
-from typing import Annotated, cast
+from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, Path, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 from starlette.requests import HTTPConnection
@@ -13,23 +14,30 @@ from voxfold_gateway.clinic.sessions import find_session
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.intake import invalid
 from voxfold_gateway.json_schema import Schema, reference
-from voxfold_gateway.roles import Caller
+from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, RefusalError
 from voxfold_runtime.message_json import to_json
 
 MAX_WAIT_S = 60
 MAX_NUMBER = 2**31 - 1
+MAX_BODY_BYTES = 2**21
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 RecordingId = Annotated[str, Path(alias="id")]
 Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_S, description="Seconds to wait for the analysis to finish.")]
 Analysis = Annotated[int, Query(ge=0, le=MAX_NUMBER, description="The number of an earlier analysis.")]
+Site = Annotated[str, Query(description="Act at this site, which the caller has been granted, instead of their own.")]
+M = TypeVar("M", bound=Message)
 
 SCHEMAS: dict[str, Schema] = {}
 
 
 def json_of(message: type[Message]) -> Schema:
     return {"content": {"application/json": {"schema": reference(cast(Descriptor, message.DESCRIPTOR), SCHEMAS)}}}
+
+
+def taking(message: type[Message]) -> Schema:
+    return {"requestBody": json_of(message)}
 
 
 def gateway_of(request: HTTPConnection) -> Gateway:
@@ -41,10 +49,10 @@ async def token_of(given: Annotated[HTTPAuthorizationCredentials | None, Depends
     return given.credentials if given else ""
 
 
-async def caller_of(request: Request, token: Annotated[str, Depends(token_of)]) -> Caller:
-    if token or cookie_name(request) not in request.cookies:
-        return await gateway_of(request).authenticate(token)
-    return await session_caller(request)
+async def caller_of(request: Request, token: Annotated[str, Depends(token_of)], site: Site = "") -> Caller:
+    has_session = not token and cookie_name(request) in request.cookies
+    caller = await (session_caller(request) if has_session else gateway_of(request).authenticate(token))
+    return caller.at(site or caller.site)
 
 
 async def session_caller(connection: HTTPConnection) -> Caller:
@@ -60,6 +68,18 @@ async def session_caller(connection: HTTPConnection) -> Caller:
 Authenticated = Annotated[Caller, Depends(caller_of)]
 
 
+async def _person(caller: Authenticated) -> Caller:
+    return caller.require(Role.CLINICIAN)
+
+
+async def _admin(caller: Authenticated) -> Caller:
+    return caller.require(Role.ADMIN)
+
+
+Person = Annotated[Caller, Depends(_person)]
+Admin = Annotated[Caller, Depends(_admin)]
+
+
 def json_response(message: Message, status: int = 200) -> Response:
     return Response(to_json(message), status, PRIVATE, "application/json")
 
@@ -71,3 +91,10 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
         if len(body) > max_bytes:
             raise invalid(f"The request's body is longer than {max_bytes} bytes.")
     return bytes(body)
+
+
+async def parse_body(request: Request, message: M) -> M:
+    try:
+        return json_format.Parse(await read_body(request, MAX_BODY_BYTES) or b"{}", message)
+    except (json_format.ParseError, UnicodeError) as error:
+        raise invalid(f"The body must be a {message.DESCRIPTOR.name} as JSON. {ascii(str(error))[1:-1]}") from None

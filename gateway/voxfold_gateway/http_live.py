@@ -34,6 +34,7 @@ async def live(socket: WebSocket) -> None:
                 async for response in responses:
                     await socket.send_text(to_json(response))
         except RefusalError as refusal:
+            await gateway_of(socket).refused(refusal, "GET /v1/live")
             with suppress(RuntimeError):  # The caller may have gone before the take was refused.
                 await socket.send_text(json.dumps({"detail": str(refusal), "status": refusal.code.value}))
                 await socket.close(REFUSED + refusal.code.value)
@@ -43,8 +44,10 @@ async def live(socket: WebSocket) -> None:
 
 async def _caller(socket: WebSocket) -> Caller:
     if "authorization" in socket.headers or "origin" not in socket.headers:
-        return await gateway_of(socket).authenticate(bearer_token(socket.headers.get("authorization", "")))
-    return await session_caller(socket)
+        caller = await gateway_of(socket).authenticate(bearer_token(socket.headers.get("authorization", "")))
+    else:
+        caller = await session_caller(socket)
+    return caller.at(socket.query_params.get("site") or caller.site)
 
 
 async def _requests(socket: WebSocket) -> Requests:

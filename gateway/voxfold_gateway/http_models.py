@@ -3,35 +3,31 @@
 import io
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Request, Response
-from google.protobuf import json_format
+from fastapi import APIRouter, Path, Request, Response
 
 from voxfold_api.v1.gateway_pb2 import AddModelResponse, Calibration, SiteModels
 from voxfold_api.v1.model_pb2 import DysphoniaModel
-from voxfold_gateway.gateway import administered_site
-from voxfold_gateway.http_calls import Authenticated, caller_of, gateway_of, json_of, json_response, read_body
+from voxfold_gateway.http_calls import Admin, Person, gateway_of, json_of, json_response, parse_body, read_body
 from voxfold_gateway.intake import invalid
-from voxfold_gateway.upload_form import MAX_TEXT_BYTES
 from voxfold_runtime import model_file
 from voxfold_runtime.errors import InputError
 
 ModelId = Annotated[str, Path(alias="id", description='A stored model\'s id, or "shipped".')]
 
-guarded = APIRouter(dependencies=[Depends(caller_of)], tags=["models"])
+router = APIRouter(tags=["models"])
 
 
-@guarded.get("/v1/models", responses={200: json_of(SiteModels)})
-async def list_models(request: Request, caller: Authenticated) -> Response:
+@router.get("/v1/models", responses={200: json_of(SiteModels)})
+async def list_models(request: Request, caller: Person) -> Response:
     """The site's models with their cards, the active one, its calibration and the history of activations."""
     return json_response(await gateway_of(request).models(caller))
 
 
-@guarded.post(
+@router.post(
     "/v1/models", responses={200: json_of(AddModelResponse)}, openapi_extra={"requestBody": json_of(DysphoniaModel)}
 )
-async def add_model(request: Request, caller: Authenticated) -> Response:
+async def add_model(request: Request, caller: Admin) -> Response:
     """Store a model file, without activating it. For admins."""
-    administered_site(caller)
     try:
         model = model_file.read_model(io.BytesIO(await read_body(request, model_file.MAX_BYTES)))
     except InputError as error:
@@ -39,26 +35,21 @@ async def add_model(request: Request, caller: Authenticated) -> Response:
     return json_response(AddModelResponse(id=await gateway_of(request).add_model(caller, model)))
 
 
-@guarded.post("/v1/models/{id}/activate", responses={200: json_of(SiteModels)})
-async def activate_model(request: Request, caller: Authenticated, model_id: ModelId) -> Response:
+@router.post("/v1/models/{id}/activate", responses={200: json_of(SiteModels)})
+async def activate_model(request: Request, caller: Admin, model_id: ModelId) -> Response:
     """Judge the site's next analyses by this model. For admins."""
     return json_response(await gateway_of(request).activate_model(caller, model_id))
 
 
-@guarded.post("/v1/models/{id}/rollback", responses={200: json_of(SiteModels)})
-async def roll_back_model(request: Request, caller: Authenticated, model_id: ModelId) -> Response:
+@router.post("/v1/models/{id}/rollback", responses={200: json_of(SiteModels)})
+async def roll_back_model(request: Request, caller: Admin, model_id: ModelId) -> Response:
     """Undo the activation of this model, which must be the active one. For admins."""
     return json_response(await gateway_of(request).roll_back_model(caller, model_id))
 
 
-@guarded.put(
+@router.put(
     "/v1/calibration", responses={200: json_of(SiteModels)}, openapi_extra={"requestBody": json_of(Calibration)}
 )
-async def set_calibration(request: Request, caller: Authenticated) -> Response:
+async def set_calibration(request: Request, caller: Admin) -> Response:
     """Set the site's prevalence and threshold. One that is left out returns to 0.5. For admins."""
-    administered_site(caller)
-    try:
-        calibration = json_format.Parse(await read_body(request, MAX_TEXT_BYTES), Calibration())
-    except (json_format.ParseError, UnicodeDecodeError) as error:
-        raise invalid(f'The calibration must be JSON such as {{"prevalence": 0.3}}. {error}') from None
-    return json_response(await gateway_of(request).calibrate(caller, calibration))
+    return json_response(await gateway_of(request).calibrate(caller, await parse_body(request, Calibration())))

@@ -9,24 +9,15 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from voxfold_api.v1.operations_pb2 import FailedSteps, Operations
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Recording
-from voxfold_gateway.http_calls import PRIVATE, Authenticated, RecordingId, gateway_of, json_of, json_response, token_of
+from voxfold_gateway.http_calls import PRIVATE, Admin, RecordingId, gateway_of, json_of, json_response, token_of
 from voxfold_gateway.operations.failures import read_failures
 from voxfold_gateway.operations.overview import Period, read_overview
 from voxfold_gateway.operations.scrape import ask_health, metrics_text
-from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.roles import Role
 from voxfold_runtime.bearer import is_credential
 from voxfold_runtime.errors import Code, RefusalError
 
 router = APIRouter(tags=["operations"])
-
-
-async def _admin(caller: Authenticated) -> Caller:
-    if caller.role is not Role.ADMIN:
-        raise RefusalError(Code.PERMISSION_DENIED, "Operations need an admin's token.")
-    return caller
-
-
-Admin = Annotated[Caller, Depends(_admin)]
 
 
 @router.get("/metrics", response_class=Response)
@@ -34,7 +25,7 @@ async def metrics(request: Request, token: Annotated[str, Depends(token_of)]) ->
     """The gateway's Prometheus metrics: all for the metrics token, and without other sites' for an admin's."""
     gateway, site = gateway_of(request), None
     if not is_credential(token, gateway.settings.credential("metrics_token")):
-        site = (await _admin(await gateway.authenticate(token))).site
+        site = (await gateway.authenticate(token)).require(Role.ADMIN).site
     return Response(await metrics_text(gateway, site), headers=PRIVATE, media_type=CONTENT_TYPE_LATEST)
 
 
@@ -55,13 +46,15 @@ async def get_operations(request: Request, caller: Admin, period: Period = "day"
 @router.get("/v1/operations/failures", responses={200: json_of(FailedSteps)})
 async def list_failures(request: Request, caller: Admin, page_token: str = "") -> Response:
     """The site's recordings whose latest analysis failed, each with its step and reason. For admins."""
-    return json_response(await gateway_of(request).database.run(read_failures, caller.site, page_token))
+    return json_response(await gateway_of(request).database.run(read_failures, caller, page_token))
 
 
 @router.post("/v1/operations/failures/{id}/retry", responses={200: json_of(Recording)})
 async def retry_failure(request: Request, caller: Admin, recording_id: RecordingId) -> Response:
     """Analyse a recording again if it is still failed, so that a stale list replaces no result. For admins."""
     gateway = gateway_of(request)
-    if (await gateway.get(caller, recording_id)).state != RECORDING_STATE_FAILED:
+    recording = await gateway.get(caller, recording_id)
+    caller.at(recording.site).require(Role.ADMIN)
+    if recording.state != RECORDING_STATE_FAILED:
         raise RefusalError(Code.ABORTED, "This recording has been retried already.")
     return json_response(await gateway.reanalyse(caller, recording_id, None))

@@ -19,7 +19,10 @@ from voxfold_api.v1.views_pb2 import (
     SpectrogramExtent,
     Views,
 )
+from voxfold_gateway.audit.trail import RESULT, Action, Use
 from voxfold_gateway.byte_ranges import file_response
+from voxfold_gateway.custody import tombstones
+from voxfold_gateway.custody.managed import UNKNOWN
 from voxfold_gateway.graph import media_key
 from voxfold_gateway.http_calls import (
     MAX_NUMBER,
@@ -39,6 +42,12 @@ from voxfold_gateway.views.measures import measure_table
 from voxfold_runtime.errors import Code, InputError, RefusalError
 
 SOURCES = ("first", "second", "residual")
+REPORT = "report.pdf"
+USES = {
+    REPORT: Use(Action.EXPORT, REPORT),
+    **dict.fromkeys(("audio.wav", "oscillator.wav"), Use(Action.READ, "sound")),
+    "playback.webm": Use(Action.READ, "video"),
+}
 STORING_DEADLINE_S = 300
 """A window at the end of the longest video is reached only by decoding all of it."""
 
@@ -51,7 +60,7 @@ _making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 async def _recording(
     request: Request, caller: Authenticated, recording_id: RecordingId, analysis: Analysis = 0
 ) -> Recording:
-    return await gateway_of(request).get(caller, recording_id, analysis)
+    return await gateway_of(request).get(caller, recording_id, analysis, USES.get(_name(request), RESULT))
 
 
 async def _window(first_frame: Count = None, frames: Count = None) -> FrameWindow:
@@ -79,7 +88,7 @@ async def get_measures(recording: Found) -> Response:
     return json_response(measure_table(recording))
 
 
-@router.get(**_route("report.pdf"))
+@router.get(**_route(REPORT))
 async def get_report(request: Request, recording: Found) -> Response:
     """The report: one page, and a second for a video."""
     response = await _drawn(request, _view(request, recording))
@@ -171,7 +180,15 @@ def _view(request: Request, recording: Recording) -> MakeViewRequest:
     """The view that the path names, if the recording has it."""
     if why := catalogue.why_absent(recording, _name(request)):
         raise RefusalError(Code.NOT_FOUND, why)
-    return MakeViewRequest(recording=recording, name=_name(request))
+    view = MakeViewRequest(recording=recording, name=_name(request))
+    if view.name != REPORT:  # Nothing else shows who was recorded.
+        view.recording.ClearField("patient")
+        view.recording.file = ""
+        for part in view.recording.parts:
+            part.file = ""
+        if recording.review.note:
+            view.recording.review.note = ""
+    return view
 
 
 def _key(recording: Recording, name: str) -> str:
@@ -202,5 +219,7 @@ async def _stored(request: Request, key: str, making: Message, response_type: ty
         with suppress(InputError):
             return await asyncio.to_thread(answer)
         await call_service(settings, making, response_type, deadline_s=STORING_DEADLINE_S)
+        if await gateway_of(request).database.run(tombstones.remind, request.path_params["id"]):
+            raise RefusalError(Code.NOT_FOUND, UNKNOWN)
     with _refusing():
         return await asyncio.to_thread(answer)

@@ -4,11 +4,13 @@ import asyncio
 import hashlib
 import threading
 import time
+import unicodedata
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
+from voxfold_api.v1.recording_pb2 import Patient
 from voxfold_gateway import graph
 from voxfold_runtime.blobs import Draft, SuiteStore
 from voxfold_runtime.errors import Code, RefusalError
@@ -95,6 +97,11 @@ class Incoming:
         with self._busy:
             if self._draft:
                 (self._draft.commit if commit else self._draft.discard)()
+
+
+def normalised(patient: Patient) -> Patient:
+    """A stray space, or another encoding of an accent, makes no second patient."""
+    return Patient(**{field.name: unicodedata.normalize("NFC", text).strip() for field, text in patient.ListFields()})
 
 
 def check_part_name(name: str) -> None:

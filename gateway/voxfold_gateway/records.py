@@ -1,7 +1,6 @@
 """Recordings in the database. Each function is one transaction's work, and each read is confined to its caller."""
 
 import hashlib
-import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,8 +11,12 @@ from voxfold_api.v1 import recording_pb2 as api
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadHeader
 from voxfold_api.v1.job_pb2 import Job, JobId, JobResult
 from voxfold_gateway import graph, outbox, site_models
+from voxfold_gateway.audit.trail import RESULT, Action, Use, note_recordings
 from voxfold_gateway.clinic import hooks
-from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.custody import tombstones
+from voxfold_gateway.custody.managed import UNKNOWN
+from voxfold_gateway.custody.patients import find_or_add
+from voxfold_gateway.roles import Caller, DeniedError, Role
 from voxfold_gateway.tables import analyses, patients, recordings
 from voxfold_runtime.errors import Code, RefusalError
 from voxfold_runtime.queues import LONG_AUDIO_BYTES, queue_for
@@ -73,19 +76,24 @@ def add(connection: Connection, caller: Caller, recording_id: str, header: Uploa
             if earlier.fingerprint != fingerprint:
                 message = "This idempotency key was used for different content. Give each recording its own key."
                 raise RefusalError(Code.ABORTED, message)
-            return Change(_recording(earlier))
+            if (first := _recording(earlier)).site not in caller.sites:
+                raise RefusalError(Code.ABORTED, "This upload was stored, and has been moved to another site.")
+            note_recordings(connection, caller, RESULT.action, [first.id], RESULT.detail)
+            return Change(first)
+        tombstones.refuse_if_erased(connection, caller.token_id, header.idempotency_key)
     _judge_as_the_site_does(connection, recording, header.settings)
     row = {
         "id": recording_id,
         "site": caller.site,
         "token_id": caller.token_id,
-        "patient_id": _patient_id(connection, caller.site, header.patient) if header.patient.identifier else None,
+        "patient_id": find_or_add(connection, caller.site, header.patient),
         "idempotency_key": header.idempotency_key or None,
         "fingerprint": fingerprint,
         "latest_analysis": recording.analysis,
         "size_bytes": size_bytes,
     }
     connection.execute(insert(recordings), row)
+    note_recordings(connection, caller, Action.UPLOAD, [recording_id])
     return _start(connection, recording, header.patient, size_bytes)
 
 
@@ -101,6 +109,7 @@ def reanalyse(
     _judge_as_the_site_does(connection, recording, settings)
     recording.analysis = earlier.analysis + 1
     connection.execute(update(recordings).where(recordings.c.id == earlier.id), {"latest_analysis": recording.analysis})
+    note_recordings(connection, caller, Action.REANALYSE, [recording.id], f"analysis {recording.analysis}")
     return _start(connection, recording, earlier.patient, size_bytes)
 
 
@@ -108,6 +117,7 @@ def store_result(connection: Connection, result: JobResult) -> Change | None:
     """Store a step's result and ready its successors, unless the attempt already has a result."""
     size_bytes = connection.scalar(_LOCK, {"of": result.id.recording_id}) or 0
     if not outbox.claim(connection, result.id):
+        tombstones.remind(connection, result.id.recording_id)
         return None
     recording = _analysis_of(connection, result.id)
     jobs = graph.advance(recording, result.id.step, result.outcome)
@@ -137,12 +147,22 @@ def get(connection: Connection, caller: Caller, recording_id: str, analysis: int
     which = analyses.c.number == analysis if analysis else _IS_LATEST
     row = connection.execute(_visible_to(caller).where(recordings.c.id == recording_id, which)).first()
     if row is None:
-        raise RefusalError(Code.NOT_FOUND, "There is no such recording or analysis for this token.")
+        if analysis:
+            get(connection, caller, recording_id)
+            raise RefusalError(Code.NOT_FOUND, UNKNOWN)
+        raise DeniedError(caller, UNKNOWN, recording_id)
     return hooks.with_review(connection, caller, _recording(row))
 
 
+def show(connection: Connection, caller: Caller, recording_id: str, analysis: int, use: Use) -> api.Recording:
+    """`get`, for a caller who is then given the recording or something that is made from it."""
+    recording = get(connection, caller, recording_id, analysis)
+    note_recordings(connection, caller, use.action, [recording_id], use.detail)
+    return recording
+
+
 def page(connection: Connection, caller: Caller, size: int, after_id: str) -> ListRecordingsResponse:
-    query = _visible_to(caller).where(_IS_LATEST)
+    query = _visible_to(caller).where(_IS_LATEST, recordings.c.site == caller.site)
     if after_id:
         last = connection.execute(query.where(recordings.c.id == after_id)).first()
         if last is None:
@@ -154,6 +174,7 @@ def page(connection: Connection, caller: Caller, size: int, after_id: str) -> Li
             response.next_page_token = response.recordings[-1].id
         else:
             SUMMARY.MergeMessage(_recording(row), response.recordings.add())
+    note_recordings(connection, caller, Action.LIST, [recording.id for recording in response.recordings])
     return response
 
 
@@ -201,7 +222,7 @@ def _job(connection: Connection, job_id: JobId, queue: str) -> Job:
 
 
 def _visible_to(caller: Caller) -> Select[*tuple[Any, ...]]:
-    query = _ALL_ANALYSES.where(recordings.c.site == caller.site)
+    query = _ALL_ANALYSES.where(recordings.c.site.in_(caller.sites))
     return query.where(recordings.c.token_id == caller.token_id) if caller.role is Role.DEVICE else query
 
 
@@ -215,15 +236,6 @@ def _recording(row: Row[*tuple[Any, ...]]) -> api.Recording:
 def _analysis_of(connection: Connection, job: JobId) -> api.Recording:
     result = connection.execute(_READ_RESULT, {"of": job.recording_id, "analysis": job.analysis}).scalar_one()
     return api.Recording.FromString(result)
-
-
-def _patient_id(connection: Connection, site: str, patient: api.Patient) -> str:
-    identity = {"site": site, "issuer": patient.issuer, "identifier": patient.identifier}
-    patient_id: str | None = connection.scalar(select(patients.c.id).filter_by(**identity))
-    if patient_id is None:
-        patient_id = uuid.uuid4().hex
-        connection.execute(insert(patients), {"id": patient_id, **identity})
-    return patient_id
 
 
 def _fingerprint(recording: api.Recording, patient: api.Patient) -> str:

@@ -8,19 +8,22 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager
 
 import uvicorn
+from fastapi import FastAPI
 
 from voxfold_gateway import grpc_api
+from voxfold_gateway.clinic.single_sign_on import Provider
 from voxfold_gateway.database import awaited_database
 from voxfold_gateway.dispatcher import Dispatcher
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital.running import run_hospital
+from voxfold_gateway.hospital.settings import hospital_settings
 from voxfold_gateway.http_api import http_app
 from voxfold_gateway.live.stream import storing_takes
 from voxfold_runtime.bus import connect
 from voxfold_runtime.grpc_server import GRACE_S, serve_grpc
 from voxfold_runtime.ports import listen
 from voxfold_runtime.settings import Settings
-from voxfold_runtime.tls import server_context
+from voxfold_runtime.tls import client_context, server_context
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +32,8 @@ async def run_gateway(settings: Settings) -> None:
     """Serve until cancelled."""
     # Its clients have tokens. Certificates are asked of those who call a service.
     settings = settings.model_copy(update={"tls_client_ca": None})
-    context = server_context(settings)
+    context, hospital = server_context(settings), hospital_settings()
+    provider = Provider(hospital.oidc, client_context(settings)) if hospital.oidc else None
     with closing(await awaited_database(settings)) as database:
         async with connect(settings) as bus:
             dispatcher = Dispatcher(settings, database, bus)
@@ -40,12 +44,21 @@ async def run_gateway(settings: Settings) -> None:
 
             handlers = grpc_api.grpc_handlers(gateway)
             grpc_server = serve_grpc(
-                settings, grpc_api.DESCRIPTOR, handlers, authenticate=gateway.authenticate, is_ready=is_ready
+                settings,
+                grpc_api.DESCRIPTOR,
+                handlers,
+                authenticate=gateway.authenticate,
+                is_ready=is_ready,
+                refused=gateway.refused,
             )
-            async with grpc_server as grpc_port, _serve_http(gateway, context) as http_port, storing_takes():
+            async with (
+                grpc_server as grpc_port,
+                _serve_http(http_app(gateway, provider), settings, context) as http_port,
+                storing_takes(),
+            ):
                 log.info("Listening", extra={"http_port": http_port, "grpc_port": grpc_port})
                 async with asyncio.TaskGroup() as group:
-                    group.create_task(run_hospital(gateway))
+                    group.create_task(run_hospital(gateway, hospital))
                     await dispatcher.run()
 
 
@@ -57,9 +70,9 @@ class _HttpServer(uvicorn.Server):
 
 
 @asynccontextmanager
-async def _serve_http(gateway: Gateway, context: ssl.SSLContext | None) -> AsyncIterator[int]:
+async def _serve_http(app: FastAPI, settings: Settings, context: ssl.SSLContext | None) -> AsyncIterator[int]:
     config = uvicorn.Config(
-        http_app(gateway),
+        app,
         log_config=None,
         access_log=False,
         server_header=False,
@@ -71,7 +84,7 @@ async def _serve_http(gateway: Gateway, context: ssl.SSLContext | None) -> Async
     config.load()
     config.ssl = context
     server = _HttpServer(config)
-    with listen(gateway.settings.host, gateway.settings.http_port) as listener:
+    with listen(settings.host, settings.http_port) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         serving = asyncio.create_task(server.serve([listener]))
         try:

@@ -1,5 +1,6 @@
 """Each site's models of dysphonia in the database. Each function is one transaction's work."""
 
+import json
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -10,6 +11,8 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from voxfold_api.v1.gateway_pb2 import Calibration, SiteModels
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions
+from voxfold_gateway.audit.trail import Action, note
+from voxfold_gateway.roles import OPERATOR, Caller
 from voxfold_gateway.tables import activations, calibrations, models
 from voxfold_runtime.errors import Code, InputError, RefusalError
 from voxfold_runtime.model_file import check_model, check_options, model_id, without_card
@@ -53,46 +56,55 @@ def overview(connection: Connection, site: str) -> SiteModels:
     return found
 
 
-def add(connection: Connection, site: str, model: DysphoniaModel) -> str:
+def add(connection: Connection, admin: Caller, model: DysphoniaModel) -> str:
     """Give the model's id. One that is stored already keeps its first card."""
     _refuse_if_faulty(check_model, model)
-    key = {"site": site, "id": model_id(model)}
+    key = {"site": admin.site, "id": model_id(model)}
     if connection.scalar(_MODEL, key) is None:
-        if connection.execute(select(func.count()).where(models.c.site == site)).scalar_one() >= MAX_MODELS:
+        if connection.execute(select(func.count()).where(models.c.site == admin.site)).scalar_one() >= MAX_MODELS:
             raise RefusalError(Code.OUT_OF_RANGE, f"A site can store {MAX_MODELS} models, and this one has as many.")
         kept = without_card(model)
         kept.card.CopyFrom(model.card)
         kept.DiscardUnknownFields()
         connection.execute(insert(models), {**key, "model": kept.SerializeToString(), "added_at": time.time()})
+        note(connection, admin, Action.MODEL, f"added {key['id']}")
     return key["id"]
 
 
-def activate(connection: Connection, site: str, wanted_id: str, token_id: str | None) -> SiteModels:
+def activate(connection: Connection, admin: Caller, wanted_id: str) -> SiteModels:
+    site = admin.site
     if wanted_id != SHIPPED and connection.scalar(_MODEL, {"site": site, "id": wanted_id}) is None:
         raise RefusalError(Code.NOT_FOUND, "This site has no model with that id. Its list of models has the ids.")
     if wanted_id != _active_id(connection, site):
-        row = {"site": site, "model_id": wanted_id, "activated_at": time.time(), "activated_by": token_id}
+        row = {"site": site, "model_id": wanted_id, "activated_at": time.time(), "activated_by": _token_id(admin)}
         connection.execute(insert(activations), row)
+        note(connection, admin, Action.MODEL, f"activated {wanted_id}")
     return overview(connection, site)
 
 
-def roll_back(connection: Connection, site: str, active_id: str | None, token_id: str | None) -> SiteModels:
+def roll_back(connection: Connection, admin: Caller, active_id: str | None) -> SiteModels:
     """Return to the model that was active before. If `active_id` is given, it must be the active one's."""
-    if (active := _active(connection, site)) is None:
+    if (active := _active(connection, admin.site)) is None:
         raise RefusalError(Code.ABORTED, "There is no activation to undo: the site uses the shipped model.")
     if active_id not in (None, active.model_id):
         raise RefusalError(Code.ABORTED, f"Only the active model can be rolled back, which is {active.model_id}.")
-    undone = {"rolled_back_at": time.time(), "rolled_back_by": token_id}
+    undone = {"rolled_back_at": time.time(), "rolled_back_by": _token_id(admin)}
     connection.execute(update(activations).where(activations.c.position == active.position), undone)
-    return overview(connection, site)
+    note(connection, admin, Action.MODEL, f"rolled back {active.model_id}")
+    return overview(connection, admin.site)
 
 
-def calibrate(connection: Connection, site: str, calibration: Calibration) -> SiteModels:
+def calibrate(connection: Connection, admin: Caller, calibration: Calibration) -> SiteModels:
     values = {field.name: value for field, value in calibration.ListFields()}
     _refuse_if_faulty(check_options, ClassificationOptions(**values))
-    connection.execute(delete(calibrations).filter_by(site=site))
-    connection.execute(insert(calibrations), {"site": site, **values})
-    return overview(connection, site)
+    connection.execute(delete(calibrations).filter_by(site=admin.site))
+    connection.execute(insert(calibrations), {"site": admin.site, **values})
+    note(connection, admin, Action.MODEL, f"calibrated {json.dumps(values)}")
+    return overview(connection, admin.site)
+
+
+def _token_id(admin: Caller) -> str | None:
+    return None if admin.token_id == OPERATOR else admin.token_id
 
 
 def _active(connection: Connection, site: str) -> Row[*tuple[Any, ...]] | None:

@@ -17,6 +17,8 @@ from sqlalchemy import (
 
 metadata = MetaData()
 
+# `grants` is JSON from further sites to the role there. A row with a `subject` stands for somebody who is recognised
+# otherwise, by single sign-on or as a DICOM sender, and nobody holds its secret.
 tokens = Table(
     "tokens",
     metadata,
@@ -27,7 +29,11 @@ tokens = Table(
     Column("name", String, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("revoked_at", Double),
+    Column("expires_at", Double),
+    Column("grants", String, nullable=False, server_default="{}"),
+    Column("subject", String),
     UniqueConstraint("sha256", name="tokens_by_sha256"),
+    Index("tokens_by_subject", "subject", unique=True),
 )
 
 patients = Table(
@@ -156,4 +162,39 @@ segments = Table(
     Column("upload_id", ForeignKey("uploads.id", ondelete="CASCADE"), nullable=False),
     Column("start", BigInteger, nullable=False),
     UniqueConstraint("upload_id", "start", name="segments_by_upload"),
+)
+
+# Triggers refuse every change but an insertion. No row refers to another, and an id that does not apply is empty.
+audit = Table(
+    "audit",
+    metadata,
+    Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("time", Double, nullable=False),
+    *(
+        Column(name, String, nullable=False)
+        for name in ("site", "actor_id", "actor", "action", "detail", "recording_id", "patient_id")
+    ),
+    Index("audit_by_time", "site", "time"),
+    *(Index(f"audit_by_{name}", "site", name, "time") for name in ("recording_id", "patient_id", "actor_id", "action")),
+)
+
+# `id` is a recording's or a patient's, and `hold` a serialised Hold.
+holds = Table(
+    "holds",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("hold", LargeBinary, nullable=False),
+)
+
+# A recording that was lately erased, whose files are looked for again at `due_at`. `upload` is a hash of its token and
+# its idempotency key.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("recording_id", String, primary_key=True),
+    Column("upload", String),
+    Column("erased_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False),
+    Index("erasures_by_due", "due_at"),
+    Index("erasures_by_upload", "upload"),
 )

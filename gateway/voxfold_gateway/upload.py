@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_gateway import graph, orphans, records
+from voxfold_gateway.audit.trail import RESULT
 from voxfold_gateway.database import Database
 from voxfold_gateway.hospital.identity import identify
 from voxfold_gateway.intake import (
@@ -68,7 +69,8 @@ class Upload:
             request = b"".join([header.SerializeToString(deterministic=True), *digests])
             joining = await held.enter_async_context(self._resumable.joining(resumed, request))
             if joining.recording_id:
-                return records.Change(await self._database.run(records.get, self._caller, joining.recording_id))
+                first = await self._database.run(records.show, self._caller, joining.recording_id, 0, RESULT)
+                return records.Change(first)
             refuse_if_too_large(self._size_bytes + sum(joining.sizes.values()), self._settings)
             async for chunk in self._resumable.chunks(joining):
                 await self._write(chunk)

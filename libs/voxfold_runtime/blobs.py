@@ -5,7 +5,7 @@ import logging
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +93,7 @@ class SuiteStore(Store):
     def delete(self, key: str) -> None: ...
 
     @abstractmethod
-    def listing(self, prefix: str = "") -> Iterator[Blob]: ...
+    def listing(self, prefixes: Sequence[str] = ("",)) -> Iterator[Blob]: ...
 
     @abstractmethod
     def drop_drafts(self, before: float) -> None:

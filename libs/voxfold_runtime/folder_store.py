@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,10 +60,11 @@ class FolderStore(SuiteStore):
         with self.guarded():
             self.path(key).unlink(missing_ok=True)
 
-    def listing(self, prefix: str = "") -> Iterator[Blob]:
+    def listing(self, prefixes: Sequence[str] = ("",)) -> Iterator[Blob]:
+        starts = tuple(prefixes)
         with self.guarded(), suppress(FileNotFoundError), os.scandir(self.folder) as entries:
             for entry in entries:
-                if entry.name.startswith(prefix) and entry.is_file():
+                if entry.name.startswith(starts) and entry.is_file():
                     with suppress(FileNotFoundError):
                         yield Blob(entry.name, entry.stat().st_size, entry.stat().st_mtime)
 

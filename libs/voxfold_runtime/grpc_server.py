@@ -23,6 +23,8 @@ REFLECTION = cast(ServiceDescriptor, reflection_pb2.DESCRIPTOR.services_by_name[
 
 Authenticate = Callable[[str], Awaitable[Any]]
 """Turns a bearer token into the caller, or refuses it."""
+Refused = Callable[[RefusalError, str], Awaitable[None]]
+"""Hears of each refusal, with the name of its method."""
 RpcHandler = Callable[[Any, Any], Any]
 """Takes the caller and the request, or an iterator of requests. A coroutine, or a generator if it streams."""
 
@@ -37,11 +39,12 @@ async def serve_grpc(
     *,
     authenticate: Authenticate,
     is_ready: Callable[[], Awaitable[bool]],
+    refused: Refused | None = None,
 ) -> AsyncIterator[int]:
     """Serve every method of `descriptor` by the handler of its name, and give the port."""
     # By default a second server would share a port that is in use.
     server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
-    _add(server, descriptor, handlers, authenticate)
+    _add(server, descriptor, handlers, authenticate, refused)
     reflector = reflection.aio.ReflectionServicer([descriptor.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME])
     _add(
         server,
@@ -79,14 +82,18 @@ async def serve_grpc(
 
 
 def _add(
-    server: grpc.aio.Server, service: ServiceDescriptor, handlers: Mapping[str, RpcHandler], authenticate: Authenticate
+    server: grpc.aio.Server,
+    service: ServiceDescriptor,
+    handlers: Mapping[str, RpcHandler],
+    authenticate: Authenticate,
+    refused: Refused | None = None,
 ) -> None:
-    methods = {method.name: _guarded(method, handlers[method.name], authenticate) for method in service.methods}
+    methods = {each.name: _guarded(each, handlers[each.name], authenticate, refused) for each in service.methods}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, methods)])
 
 
 def _guarded(
-    method: MethodDescriptor, handler: RpcHandler, authenticate: Authenticate
+    method: MethodDescriptor, handler: RpcHandler, authenticate: Authenticate, refused: Refused | None
 ) -> "grpc.RpcMethodHandler[Any, Any]":
     @asynccontextmanager
     async def admitted(context: "grpc.aio.ServicerContext[Any, Any]") -> AsyncIterator[Any]:
@@ -94,6 +101,8 @@ def _guarded(
         try:
             yield await authenticate(bearer_token(metadata.get("authorization", "")))
         except RefusalError as refusal:
+            if refused:
+                await refused(refusal, method.name)
             await context.abort(grpc.StatusCode[refusal.code.name], str(refusal))
         except Exception:
             log.exception("A call failed", extra={"method": method.name})

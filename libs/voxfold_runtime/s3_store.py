@@ -4,11 +4,11 @@ import io
 import tempfile
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from voxfold_runtime.blobs import UNFINISHED, Blob, Draft, SuiteStore, checked_key
@@ -58,10 +58,10 @@ class S3Store(SuiteStore):
         with self.calling() as client:
             client.delete_object(**self.naming(key))
 
-    def listing(self, prefix: str = "") -> Iterator[Blob]:
+    def listing(self, prefixes: Sequence[str] = ("",)) -> Iterator[Blob]:
         with self.calling() as client:
-            pages = client.get_paginator("list_objects_v2")
-            for page in pages.paginate(Bucket=self.bucket, Prefix=self.prefix + prefix, Delimiter="/"):
+            listed = partial(client.get_paginator("list_objects_v2").paginate, Bucket=self.bucket, Delimiter="/")
+            for page in (page for prefix in prefixes for page in listed(Prefix=self.prefix + prefix)):
                 for item in page.get("Contents", ()):
                     if key := item["Key"].removeprefix(self.prefix):
                         yield Blob(key, item["Size"], item["LastModified"].timestamp())

@@ -97,6 +97,7 @@ class Settings(BaseSettings):
     requests_per_s: PositiveInt = 200
     upload_idle_s: PositiveFloat = 60
     abandon_after_s: PositiveFloat = 24 * 3600
+    retention_years: dict[Annotated[str, Field(pattern=SITE_PATTERN)], PositiveFloat] = {}
     min_free_mb: NonNegativeInt = 512
     rig_config: Path | None = None
     rig_port: Port = 0

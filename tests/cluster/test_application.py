@@ -1,13 +1,15 @@
-"""The tests of the worklist, the reviews, the sessions, the operations page and the sites' models, on PostgreSQL."""
+"""The tests of the application, the audit trail, moves and the sites' models, on PostgreSQL."""
 
 from contextlib import closing
 
 import pytest
 
+from tests.gateway.audit.test_trail import *  # noqa: F403
 from tests.gateway.clinic.conftest import new_caller  # noqa: F401
 from tests.gateway.clinic.test_reviews import *  # noqa: F403
 from tests.gateway.clinic.test_sessions import *  # noqa: F403
 from tests.gateway.clinic.test_worklist import *  # noqa: F403
+from tests.gateway.custody.test_moving import *  # noqa: F403
 from tests.gateway.test_operations import *  # noqa: F403
 from tests.gateway.test_site_models import *  # noqa: F403
 from tests.suite import STAND_INS, SUBSCRIBERS, running_suite

@@ -78,19 +78,16 @@ def test_a_command_without_a_service_says_how_to_get_one(tmp_path):
     assert (run.returncode, "--virtual" in run.stderr) == (2, True)
 
 
-def test_any_token_stops_and_watches_but_only_the_site_s_owner_moves(suite, remote):
-    owner, colleague, device, visitor = remote(), remote("admin"), remote("device"), remote("admin", "north")
-    stranger = Remote(suite.address("rig", "grpc"), "no token of this suite")
-    assert all(refusal(call).startswith("UNAUTHENTICATED") for call in (stranger.stop, stranger.status))
-    for other in (device, visitor):
-        assert refusal(other.calibrate).startswith("PERMISSION_DENIED")
-        name = owner.calibrate().owner
-        assert refusal(other.run).startswith("PERMISSION_DENIED")
-        assert refusal(colleague.run).startswith(f"ABORTED The rig belongs to {name}")
-        responses = owner.run(speed=1)
-        assert next(responses).plan.ticks == 2100
-        assert other.stop().state == api.RIG_STATE_STOPPED
-        assert "cut short" in refusal(lambda: responses)  # noqa: B023
+def test_any_token_of_the_site_stops_and_watches_but_only_the_owner_moves(suite, remote):
+    owner, colleague, device = remote(), remote("admin"), remote("device")
+    assert refusal(device.calibrate).startswith("PERMISSION_DENIED")
+    name = owner.calibrate().owner
+    assert refusal(device.run).startswith("PERMISSION_DENIED")
+    assert refusal(colleague.run).startswith(f"ABORTED The rig belongs to {name}")
+    responses = owner.run(speed=1)
+    assert next(responses).plan.ticks == 2100
+    assert device.stop().state == api.RIG_STATE_STOPPED
+    assert "cut short" in refusal(lambda: responses)
 
 
 def test_a_run_enters_the_gateway_with_its_truth_and_a_wrong_token_is_noticed_before_it(suite, client, tmp_path):

@@ -10,7 +10,6 @@ from voxfold_api.v1 import gateway_pb2 as api
 from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
 from voxfold_api.v1.recording_pb2 import Part, Patient
 from voxfold_api.v1.verdict_pb2 import VERDICT_DIPLOPHONIC
-from voxfold_gateway.grpc_api import DESCRIPTOR
 from voxfold_runtime.message_json import to_json
 
 
@@ -69,11 +68,3 @@ def test_an_upload_that_its_client_cancels_makes_no_recording(suite, stub):
     requests.put(None)
     until(lambda: suite.media() == before)
     assert not stub.ListRecordings(api.ListRecordingsRequest(), metadata=metadata).recordings
-
-
-@pytest.mark.parametrize("method", list(DESCRIPTOR.methods), ids=lambda m: m.name)
-def test_every_method_needs_a_token(stub, method):
-    request = getattr(api, method.input_type.name)()
-    call = getattr(stub, method.name)
-    call = call if method.server_streaming else call.future
-    assert call(iter([request]) if method.client_streaming else request).code() == grpc.StatusCode.UNAUTHENTICATED

@@ -3,10 +3,9 @@ import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
 
-from tests.suite import COMPLETED, PENDING, bearer, result, until, upload
+from tests.suite import COMPLETED, PENDING, result, until, upload
 
 
 def test_an_upload_carries_its_parts_settings_and_patient_to_a_result(client):
@@ -84,19 +83,6 @@ def test_an_upload_is_stored_as_it_arrives_and_removed_if_its_sender_stops(suite
         if ending == "stalls":
             assert connection.recv(100).startswith(b"HTTP/1.1 408")
     assert until(lambda: suite.media() == before)
-
-
-def test_every_route_but_the_two_probes_needs_a_token(suite, client):
-    document = client.get("/openapi.json").json()
-    routes = [
-        ("get", "/openapi.json"),
-        *((method, path) for path, item in document["paths"].items() for method in item),
-    ]
-    assert len(routes) >= 9
-    for headers in ([], bearer("vf_wrong"), bearer(suite.credential("secret"))):
-        with httpx.Client(base_url=suite.url, headers=headers, trust_env=False) as stranger:
-            statuses = {route: stranger.request(*route).status_code for route in routes}
-        assert {path for (_, path), status in statuses.items() if status != 401} == {"/healthz", "/readyz"}
 
 
 def test_the_openapi_document_describes_results_from_the_protos(client):

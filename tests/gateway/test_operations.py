@@ -14,6 +14,7 @@ from voxfold_gateway.database import Database
 from voxfold_gateway.measuring import ENDINGS
 from voxfold_gateway.operations.failures import PAGE_SIZE, read_failures
 from voxfold_gateway.operations.overview import INTERVALS, read_overview
+from voxfold_gateway.roles import operator
 
 FAILURES = "/v1/operations/failures"
 NOW = 1_800_000_123.0
@@ -63,9 +64,9 @@ def test_pages_give_each_failure_once_even_of_the_same_moment(database):
             connection, "north", "Booth", [(NOW - n // 7 / 3, "failed") for n in range(2 * PAGE_SIZE + 5)]
         )
         add_history(connection, "north", "Camera", [(NOW, "euphonic")])
-        pages = [read_failures(connection, "north", "")]
+        pages = [read_failures(connection, operator("north"), "")]
         while token := pages[-1].next_page_token:
-            pages.append(read_failures(connection, "north", token))
+            pages.append(read_failures(connection, operator("north"), token))
     assert [(len(page.steps), page.total) for page in pages] == [
         (size, len(failed)) for size in (PAGE_SIZE, PAGE_SIZE, 5)
     ]

@@ -106,7 +106,7 @@ def test_a_site_does_not_reach_anothers_models(suite, admin):
         ("POST", "/v1/models", bytes(2**20 + 1), "longer than"),
         ("PUT", "/v1/calibration", b'{"prevalence": 30}', "such as 0.3"),
         ("PUT", "/v1/calibration", b'{"prevalence": "NaN"}', "such as 0.3"),
-        ("PUT", "/v1/calibration", b"\xff", "must be JSON"),
+        ("PUT", "/v1/calibration", b"\xff", "as JSON"),
     ],
     ids=range(6),
 )

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from voxfold.commands.options import Data, Meanings
-from voxfold_gateway.roles import DEFAULT_SITE
+from voxfold_gateway.roles import DEFAULT_SITE, operator
 
 app = typer.Typer(help="Fit models of dysphonia, and choose how a site judges it.", no_args_is_help=True)
 
@@ -112,7 +112,7 @@ def rollback(data: Data = None, site: Site = DEFAULT_SITE) -> None:
     from voxfold_gateway.site_models import roll_back
 
     with site_database(data, site) as database:
-        print(in_force(database.transact(roll_back, site, None, None)))
+        print(in_force(database.transact(roll_back, operator(site), None)))
 
 
 @app.command()
@@ -129,4 +129,4 @@ def calibrate(
         raise typer.BadParameter("Give --prevalence, --threshold or both. `voxfold model list` shows the present ones.")
     with site_database(data, site) as database:
         calibration = Calibration(prevalence=prevalence, threshold=threshold)
-        print(in_force(database.transact(site_models.calibrate, site, calibration)))
+        print(in_force(database.transact(site_models.calibrate, operator(site), calibration)))

@@ -2,19 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from voxfold.commands.options import Data
-from voxfold_gateway.roles import DEFAULT_SITE, Role
+from voxfold_gateway.roles import DEFAULT_SITE, TOKEN_DAYS, Role
+from voxfold_runtime.errors import Code, RefusalError, SetupError
 
 if TYPE_CHECKING:
+    from voxfold_api.v1.access_pb2 import Token
     from voxfold_gateway.database import Database
 
-app = typer.Typer(help="Make, list and revoke the gateway's tokens, and make sign-in links.", no_args_is_help=True)
+TokenId = Annotated[str, typer.Argument(metavar="ID", help="As `voxfold token list` shows it.")]
+Days = Annotated[int, typer.Option(help="How long it holds from now.")]
+
+app = typer.Typer(
+    help="Make, list, renew and revoke tokens, grant sites, and make sign-in links.", no_args_is_help=True
+)
 
 
 @contextmanager
@@ -29,27 +35,32 @@ def _database(data: Path | None) -> Iterator["Database"]:
             f"{printable(str(folder))} is a new data folder: only a suite that serves it knows its tokens.", err=True
         )
     with closing(Database(settings.database)) as database:
-        yield database
+        try:
+            yield database
+        except RefusalError as refusal:
+            hint = " Run `voxfold token list`." * (refusal.code is Code.NOT_FOUND)
+            raise SetupError(f"{refusal}{hint}") from None
 
 
 @app.command()
 def create(
-    role: Annotated[Role, typer.Option(help="A device reads only its own uploads; an admin also reads metrics.")],
+    role: Annotated[Role, typer.Option(help="A device reads only its own uploads; an admin manages the site.")],
     data: Data = None,
     site: Annotated[str, typer.Option(help="The site whose recordings it reaches.")] = DEFAULT_SITE,
     name: Annotated[str, typer.Option(help="Who or what holds it.")] = "",
+    days: Days = TOKEN_DAYS,
 ) -> None:
     """Print a new token. Only its hash is stored, so it is shown this once."""
     from voxfold_gateway.tokens import create_token
 
     with _database(data) as database:
-        print(database.transact(create_token, role, site, name))
+        print(database.transact(create_token, role, site, name, days))
 
 
 @app.command()
 def link(
     name: Annotated[str, typer.Option(help="Who signs in. Reviews are signed with this name.")],
-    role: Annotated[Literal["clinician", "admin"], typer.Option(help="An admin also sees operations.")] = "clinician",
+    role: Annotated[Literal["clinician", "admin"], typer.Option(help="An admin also manages the site.")] = "clinician",
     data: Data = None,
     site: Annotated[str, typer.Option(help="The site whose recordings it reaches.")] = DEFAULT_SITE,
     url: Annotated[
@@ -69,28 +80,55 @@ def link(
 
 @app.command("list")
 def list_(data: Data = None) -> None:
-    """List the tokens' ids, sites, roles and names."""
-    from rich.console import Console
-    from rich.table import Table
-
+    """List the tokens' ids, sites, roles, names and dates."""
     from voxfold_gateway.tokens import list_tokens
 
-    def day(seconds: float | None) -> str:
-        return datetime.fromtimestamp(seconds, UTC).date().isoformat() if seconds else ""
-
-    table = Table("Id", "Site", "Role", "Name", "Created", "Revoked", box=None)
     with _database(data) as database:
-        for row in database.transact(list_tokens):
-            table.add_row(
-                row["id"], row["site"], row["role"], row["name"], day(row["created_at"]), day(row["revoked_at"])
-            )
-    Console(markup=False, emoji=False).print(table)
+        _print(*database.transact(list_tokens))
 
 
 @app.command()
-def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")], data: Data = None) -> None:
+def renew(token_id: TokenId, data: Data = None, days: Days = TOKEN_DAYS) -> None:
+    """Put off a token's expiry, or admit a person again who was revoked."""
+    from voxfold_gateway.tokens import renew_token
+
+    with _database(data) as database:
+        _print(database.transact(renew_token, token_id, days))
+
+
+@app.command()
+def revoke(token_id: TokenId, data: Data = None) -> None:
     """Refuse a token from its next request on, and end its sessions. Its recordings stay."""
     from voxfold_gateway.tokens import revoke_token
 
     with _database(data) as database:
-        database.transact(revoke_token, token_id)
+        _print(database.transact(revoke_token, token_id))
+
+
+@app.command()
+def grant(
+    token_id: TokenId,
+    site: Annotated[str, typer.Argument(metavar="SITE", help="A site other than the token's own.")],
+    role: Annotated[Literal["clinician", "admin", "none"], typer.Option(help="none ends the grant.")] = "clinician",
+    data: Data = None,
+) -> None:
+    """Give a person a role at a further site."""
+    from voxfold_gateway import tokens
+
+    with _database(data) as database:
+        _print(database.transact(tokens.grant, token_id, site, None if role == "none" else Role(role)))
+
+
+def _print(*tokens: "Token") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    dates = {"Created": "created_at", "Expires": "expires_at", "Revoked": "revoked_at"}
+    table = Table(
+        Column("Id", min_width=12), "Site", "Role", "Name", *(Column(name, min_width=10) for name in dates), box=None
+    )
+    for token in tokens:
+        sites = [token.site, *sorted(set(token.roles) - {token.site})]
+        days = (getattr(token, name).ToJsonString()[:10] * token.HasField(name) for name in dates.values())
+        table.add_row(token.id, "\n".join(sites), "\n".join(token.roles[site] for site in sites), token.name, *days)
+    Console(markup=False, emoji=False).print(table)

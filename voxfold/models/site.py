@@ -10,6 +10,7 @@ from voxfold.models.options import load_model
 from voxfold_api.v1.gateway_pb2 import SiteModels
 from voxfold_gateway import site_models
 from voxfold_gateway.database import Database, existing_database
+from voxfold_gateway.roles import operator
 from voxfold_gateway.tokens import list_tokens
 from voxfold_runtime.errors import RefusalError, SetupError
 from voxfold_runtime.settings import find_settings
@@ -19,7 +20,7 @@ from voxfold_runtime.settings import find_settings
 def site_database(data: Path | None, site: str) -> Iterator[Database]:
     """A slip in the folder's or the site's name must not pass for a change that has taken effect."""
     with closing(existing_database(find_settings(data_dir=data))) as database:
-        if site not in (sites := sorted({row["site"] for row in database.transact(list_tokens)})):
+        if site not in (sites := sorted({token.site for token in database.transact(list_tokens)})):
             known = f"Its sites are: {', '.join(sites)}." if sites else "`voxfold token create` makes the first."
             raise SetupError(f"{database.name} has no token of the site {site}. {known}")
         try:
@@ -31,5 +32,5 @@ def site_database(data: Path | None, site: str) -> Iterator[Database]:
 def activate(connection: Connection, site: str, model: str) -> SiteModels:
     """`model` is a model file, which is stored first, or an id."""
     if "." in model or "/" in model or Path(model).is_file():
-        model = site_models.add(connection, site, load_model(Path(model)))
-    return site_models.activate(connection, site, model, None)
+        model = site_models.add(connection, operator(site), load_model(Path(model)))
+    return site_models.activate(connection, operator(site), model)

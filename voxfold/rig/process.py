@@ -96,9 +96,13 @@ def _by_secret_or_token(settings: Settings) -> Iterator[Authenticate]:
         if caller is None:
             known.pop(token, None)
             raise RefusalError(Code.UNAUTHENTICATED, REFUSAL)
+        if settings.rig_site not in caller.sites:
+            known.pop(token, None)
+            raise RefusalError(
+                Code.PERMISSION_DENIED, f"The rig belongs to the site {settings.rig_site}. Use its token."
+            )
         known[token] = caller
-        may_move = caller.site == settings.rig_site and caller.role is not Role.DEVICE
-        return Operator(f"token {caller.token_id}", may_move)
+        return Operator(f"token {caller.token_id}", caller.has(Role.CLINICIAN, settings.rig_site))
 
     try:
         yield authenticate

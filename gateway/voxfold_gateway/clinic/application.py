@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from voxfold_gateway.clinic import http_clinic, http_sessions
+from voxfold_gateway.clinic import http_clinic, http_corpus, http_sessions, http_single_sign_on
 from voxfold_gateway.clinic.browsers import ProtectiveHeaders
 
 WEB = Path(__file__).parents[1] / "web"
@@ -17,8 +17,8 @@ async def _page() -> FileResponse:
 
 
 def install(app: FastAPI) -> None:
-    app.include_router(http_sessions.router)
-    app.include_router(http_clinic.router)
+    for module in (http_sessions, http_single_sign_on, http_clinic, http_corpus):
+        app.include_router(module.router)
     app.add_api_route("/", _page, include_in_schema=False)
     app.mount("/web", StaticFiles(directory=WEB))
     app.add_middleware(ProtectiveHeaders)

@@ -23,7 +23,8 @@ HEADERS = {
 
 def is_secure(connection: HTTPConnection) -> bool:
     """Whether the browser came by TLS, which a proxy may have ended."""
-    return connection.url.is_secure or connection.headers.get("origin", "").startswith("https://")
+    said = (connection.headers.get(name, "") for name in ("origin", "x-forwarded-proto"))
+    return connection.url.is_secure or any(text.startswith("https") for text in said)
 
 
 def cookie_name(connection: HTTPConnection) -> str:

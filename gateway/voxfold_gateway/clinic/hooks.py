@@ -1,6 +1,6 @@
 """What `records` calls, inside its own transactions, so that the application's rows never lag behind a recording."""
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording, Review
 from voxfold_gateway.clinic.entries import entry_of, is_flagged, terms_of
@@ -32,6 +32,14 @@ def changed(connection: Connection, recording: Recording) -> None:
     connection.execute(_UPDATE, {"of": row.pop("recording_id"), **row})
     if recording.state == RECORDING_STATE_COMPLETED:
         note_change(connection, recording.id)
+
+
+def moved(connection: Connection, recording: Recording) -> None:
+    """It has another patient or site."""
+    changed(connection, recording)
+    note_change(connection, recording.id)  # An earlier analysis may have been delivered.
+    connection.execute(delete(search_terms).filter_by(recording_id=recording.id))
+    _add_terms(connection, recording)
 
 
 def with_review(connection: Connection, caller: Caller, recording: Recording) -> Recording:

@@ -17,11 +17,13 @@ router = APIRouter(prefix="/v1/session", tags=["sessions"])
 @router.post("", responses={200: json_of(Session)})
 async def sign_in(request: Request, secret: Annotated[str, Depends(token_of)]) -> Response:
     """Exchange a person's token, or a sign-in link's code in its place, for a session cookie."""
-    database = gateway_of(request).database
-    caller, session = await database.run(sessions.sign_in, secret)
+    caller, session = await gateway_of(request).database.run(sessions.sign_in, secret)
+    return await start_session(request, json_response(_session(request, caller)), session)
+
+
+async def start_session(request: Request, response: Response, session: str) -> Response:
     if earlier := request.cookies.get(cookie_name(request)):
-        await database.run(sessions.end, earlier)
-    response = json_response(_session(request, caller))
+        await gateway_of(request).database.run(sessions.end, earlier)
     response.set_cookie(cookie_name(request), session, secure=is_secure(request), httponly=True, samesite="strict")
     return response
 
@@ -46,7 +48,7 @@ def _session(request: Request, caller: Caller) -> Session:
         name=caller.signature,
         role=caller.role,
         site=caller.site,
-        sites=caller.sites,
+        roles=caller.roles,
         version=graph.VERSION,
         max_upload_mb=gateway_of(request).settings.max_upload_mb,
     )

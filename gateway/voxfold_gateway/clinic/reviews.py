@@ -16,9 +16,11 @@ from voxfold_api.v1.verdict_pb2 import (
     Verdict,
 )
 from voxfold_gateway import outbox, records
+from voxfold_gateway.audit.trail import RESULT, Action, note_recordings
 from voxfold_gateway.clinic import hooks
 from voxfold_gateway.clinic.entries import needs_capture_rate
 from voxfold_gateway.clinic.tables import reviews
+from voxfold_gateway.custody.holds import hold_on
 from voxfold_gateway.intake import invalid
 from voxfold_gateway.roles import Caller
 from voxfold_gateway.tables import recordings
@@ -50,18 +52,24 @@ def sign(connection: Connection, caller: Caller, recording_id: str, sent: Review
     recording.review.CopyFrom(review)
     hooks.changed(connection, recording)
     outbox.add_event(connection, "reviewed", recording)
+    note_recordings(
+        connection, caller, Action.REVIEW, [recording.id], f"analysis {review.analysis}, revision {review.revision}"
+    )
     return recording
 
 
 def history(connection: Connection, caller: Caller, recording_id: str) -> RecordingHistory:
-    latest = records.get(connection, caller, recording_id)
+    latest = records.show(connection, caller, recording_id, 0, RESULT)
+    patient_id = connection.scalar(select(recordings.c.patient_id).where(recordings.c.id == latest.id))
     newest_first = (reviews.c.analysis.desc(), reviews.c.revision.desc())
     signed = select(reviews.c.review).where(reviews.c.recording_id == latest.id).order_by(*newest_first)
     return RecordingHistory(
-        patient_id=connection.scalar(select(recordings.c.patient_id).where(recordings.c.id == latest.id)),
+        patient_id=patient_id,
         latest_analysis=latest.analysis,
         reviews=map(Review.FromString, connection.scalars(signed)),
         needs_capture_rate=needs_capture_rate(latest),
+        hold=hold_on(connection, latest.id),
+        patient_hold=hold_on(connection, patient_id),
     )
 
 

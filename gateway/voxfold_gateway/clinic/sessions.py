@@ -6,10 +6,11 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, bindparam, delete, insert
 
+from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.clinic.tables import passes
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.tables import tokens
-from voxfold_gateway.tokens import CALLERS, caller_in, digest, find_caller
+from voxfold_gateway.tokens import CALLERS, NOW, caller_in, digest, find_caller
 from voxfold_runtime.errors import Code, RefusalError
 
 SESSION_S = 12 * 3600
@@ -27,7 +28,7 @@ class Kind(StrEnum):
 _HOLDER = (
     CALLERS.add_columns(passes.c.kind)
     .join_from(tokens, passes)
-    .where(passes.c.sha256 == bindparam("sha256"), passes.c.expires_at > bindparam("now"))
+    .where(passes.c.sha256 == bindparam("sha256"), passes.c.expires_at > NOW)
 )
 
 
@@ -47,11 +48,12 @@ def sign_in(connection: Connection, secret: str) -> tuple[Caller, str]:
 def open_session(connection: Connection, caller: Caller) -> str:
     if caller.role is Role.DEVICE:
         raise RefusalError(Code.PERMISSION_DENIED, "This is a device's token. Sign in as a clinician or an admin.")
+    note(connection, caller, Action.SIGN_IN, ", ".join(f"{role} at {site}" for site, role in caller.roles.items()))
     return _issue(connection, Kind.SESSION, caller.token_id, SESSION_S)
 
 
 def find_session(connection: Connection, secret: str) -> Caller | None:
-    row = connection.execute(_HOLDER, {"sha256": digest(secret), "now": time.time()}).first()
+    row = connection.execute(_HOLDER, {"sha256": digest(secret)}).first()
     return caller_in(row) if row and row.kind == Kind.SESSION else None
 
 
@@ -61,7 +63,7 @@ def end(connection: Connection, secret: str) -> bool:
 
 
 def _redeem(connection: Connection, code: str) -> Caller | None:
-    row = connection.execute(_HOLDER, {"sha256": digest(code), "now": time.time()}).first()
+    row = connection.execute(_HOLDER, {"sha256": digest(code)}).first()
     if row and (row.kind == Kind.SHARED_LINK or (row.kind == Kind.LINK and end(connection, code))):
         return caller_in(row)
     return None

@@ -11,13 +11,16 @@ from sqlalchemy import Connection, Double, Row, Select, String, bindparam, selec
 from voxfold_api.v1.clinic_pb2 import PatientVisits, Worklist, WorklistEntry, WorklistPage, WorklistQuery
 from voxfold_api.v1.recording_pb2 import Patient
 from voxfold_api.v1.verdict_pb2 import Verdict
+from voxfold_gateway.audit.trail import Action, note, note_recordings
 from voxfold_gateway.clinic.entries import term_of
 from voxfold_gateway.clinic.tables import search_terms, worklist
+from voxfold_gateway.custody.holds import hold_on
+from voxfold_gateway.custody.patients import at_site_of, find, identity
 from voxfold_gateway.graph import verdict_word
-from voxfold_gateway.intake import invalid
+from voxfold_gateway.intake import invalid, normalised
 from voxfold_gateway.roles import Caller
 from voxfold_gateway.tables import patients, recordings
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_gateway.tokens import refuse_if_changed
 
 PAGE_SIZE = 20
 MAX_MATCHES = 200
@@ -45,9 +48,8 @@ _BY_ID = _ENTRIES.where(worklist.c.recording_id.in_(bindparam("ids", expanding=T
 
 
 def read(connection: Connection, caller: Caller, query: WorklistQuery) -> Worklist:
-    if query.site and query.site not in caller.sites:
-        raise RefusalError(Code.PERMISSION_DENIED, "You have no access to that site.")
-    sites = [query.site] if query.site else caller.sites
+    refuse_if_changed(connection, caller)
+    sites = [caller.at(query.site).site] if query.site else caller.sites
     chosen = {name: value for name in CHOICES if (value := getattr(query, name))}
     for name, value in chosen.items():
         if value not in CHOICES[name]:
@@ -76,21 +78,29 @@ def read(connection: Connection, caller: Caller, query: WorklistQuery) -> Workli
             rows = connection.execute(_BY_ID, {"ids": ids}).all() if ids else []
         _fill(page, sorted(rows, key=_place, reverse=True))
     result.version = hashlib.sha256(result.SerializeToString(deterministic=True)).hexdigest()[:16]
+    if result.version != query.known_version:
+        shown = [entry.id for entry in (*result.flagged.entries, *result.others.entries)]
+        note_recordings(connection, caller, Action.LIST, shown)
     return result
 
 
 def visits(connection: Connection, caller: Caller, patient_id: str) -> PatientVisits:
-    known = select(patients).where(patients.c.id == patient_id, patients.c.site.in_(caller.sites))
-    if not (patient := connection.execute(known).first()):
-        raise RefusalError(Code.NOT_FOUND, "There is no such patient at your site.")
+    caller = at_site_of(connection, caller, patient_id)
     latest = _ENTRIES.where(recordings.c.patient_id == patient_id).order_by(recordings.c.position.desc())
     entries = [_entry(row) for row in connection.execute(latest.limit(MAX_VISITS + 1))]
+    note(connection, caller, Action.READ, "visits", patient_id=patient_id)
     return PatientVisits(
-        patient=Patient(identifier=patient.identifier, issuer=patient.issuer),
-        site=patient.site,
+        id=patient_id,
+        patient=identity(connection, patient_id),
+        site=caller.site,
+        hold=hold_on(connection, patient_id),
         visits=sorted(entries[:MAX_VISITS], key=_visit_time),
         truncated=len(entries) > MAX_VISITS,
     )
+
+
+def visits_of(connection: Connection, caller: Caller, patient: Patient) -> PatientVisits:
+    return visits(connection, caller, find(connection, caller.site, normalised(patient)) or "")
 
 
 @cache

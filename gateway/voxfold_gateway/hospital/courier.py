@@ -8,11 +8,14 @@ from contextlib import suppress
 from typing import Protocol
 
 from voxfold_api.v1.recording_pb2 import Patient, Recording
+from voxfold_gateway.audit.trail import Action, note
+from voxfold_gateway.custody import patients
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital import deliveries
 from voxfold_gateway.hospital.deliveries import LEASE_S, Claim
 from voxfold_gateway.hospital.reports import Report, report_id
-from voxfold_gateway.hospital.standing import Standing, make_report, patient_of, standing
+from voxfold_gateway.hospital.standing import Standing, make_report, standing
+from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, OutageError, RefusalError
 
 POLL_S = 1.0
@@ -109,9 +112,12 @@ class Courier:
         try:
             await self._target.send(report)
         except UndeliveredError as error:
-            if not (is_there or error.may_have_arrived):
+            if error.may_have_arrived:
+                await self._note(recording, now.patient_id, f"{report.status} report, unconfirmed")
+            elif not is_there:
                 await self._run(deliveries.record, claim, report_id=None, filed_under=None)
             raise
+        await self._note(recording, now.patient_id, f"{report.status} report")
         await self._run(deliveries.record, claim, **version, status=report.status, delivered_at=time.time())
         log.info("Report delivered", extra={"recording_id": recording.id, "target": self._target.name, **version})
         return ""
@@ -121,7 +127,7 @@ class Courier:
         gone: dict[str, object] = dict.fromkeys(
             ("report_id", "filed_under", "status", "analysis", "revision", "delivered_at")
         )
-        patient = await self._run(patient_of, claim.row["filed_under"])
+        patient = await self._run(patients.identity, claim.row["filed_under"])
         try:
             await self._target.withdraw(uuid.UUID(claim.row["report_id"]), now.recording, patient)
         except UndeliveredError as error:
@@ -130,7 +136,14 @@ class Courier:
             gone["misfiled"] = True
             about = {"recording_id": claim.recording_id, "target": self._target.name, "error": str(error)}
             log.warning("A report stays under the wrong patient until somebody removes it there", extra=about)
+        else:
+            await self._note(now.recording, claim.row["filed_under"], "withdrawal")
         await self._run(deliveries.record, claim, **gone)
+        await self._run(patients.drop_if_unused, claim.row["filed_under"])
+
+    async def _note(self, recording: Recording, patient_id: str | None, sent: str) -> None:
+        caller = Caller("delivery", self._site, Role.CLINICIAN, f"Delivery to {self._target.name.upper()}")
+        await self._run(note, caller, Action.EXPORT, sent, recording_id=recording.id, patient_id=patient_id)
 
 
 def _backed_off(failures: int, longest_s: float) -> float:

@@ -11,12 +11,24 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, select, update
 
 from voxfold_api.v1.delivery_pb2 import Deliveries, Delivery
 from voxfold_gateway import graph
+from voxfold_gateway.audit.trail import Action, Use, note_recordings
+from voxfold_gateway.custody.managed import managed_recording
 from voxfold_gateway.hospital import fhir
 from voxfold_gateway.hospital.codes import code_system
 from voxfold_gateway.hospital.deliveries import note_change
 from voxfold_gateway.hospital.standing import make_report
 from voxfold_gateway.hospital.tables import deliveries
-from voxfold_gateway.http_calls import PRIVATE, Analysis, Authenticated, RecordingId, gateway_of, json_of, json_response
+from voxfold_gateway.http_calls import (
+    PRIVATE,
+    Admin,
+    Analysis,
+    Authenticated,
+    Person,
+    RecordingId,
+    gateway_of,
+    json_of,
+    json_response,
+)
 from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, RefusalError
 
@@ -31,7 +43,7 @@ async def get_bundle(
     request: Request, caller: Authenticated, recording_id: RecordingId, analysis: Analysis = 0
 ) -> Response:
     """A FHIR R4 transaction: the DiagnosticReport with its PDF, and the Observations."""
-    recording = await gateway_of(request).get(caller, recording_id, analysis)
+    recording = await gateway_of(request).get(caller, recording_id, analysis, Use(Action.EXPORT, "fhir.json"))
     if graph.is_rig_run(recording):
         raise RefusalError(Code.NOT_FOUND, "A run of the rig is no patient's finding.")
     if not graph.is_finished(recording):
@@ -55,30 +67,26 @@ async def get_deliveries(request: Request, caller: Authenticated, recording_id: 
 
 
 @router.post("/recordings/{id}/deliveries", responses={200: json_of(Deliveries)})
-async def deliver_again(request: Request, caller: Authenticated, recording_id: RecordingId) -> Response:
+async def deliver_again(request: Request, caller: Person, recording_id: RecordingId) -> Response:
     """Send the report now, even if it was sent before or is older than the destination. This clears `misfiled`."""
-    _require_admin(caller)
-    recording = await gateway_of(request).get(caller, recording_id)
-    return json_response(await gateway_of(request).database.run(_send_again, recording.id, recording.site))
+    return json_response(await gateway_of(request).database.run(_send_again, caller, recording_id))
 
 
 @router.get("/deliveries", responses={200: json_of(Deliveries)})
-async def list_open_deliveries(request: Request, caller: Authenticated) -> Response:
+async def list_open_deliveries(request: Request, caller: Admin) -> Response:
     """The site's deliveries that are waiting or misfiled. It needs an admin's token."""
-    _require_admin(caller)
     which = deliveries.c.due_at.is_not(None) | deliveries.c.misfiled
     return json_response(await gateway_of(request).database.run(_listed, caller.site, which))
 
 
-def _require_admin(caller: Caller) -> None:
-    if caller.role is not Role.ADMIN:
-        raise RefusalError(Code.PERMISSION_DENIED, "Managing deliveries needs an admin's token.")
-
-
-def _send_again(connection: Connection, recording_id: str, site: str) -> Deliveries:
+def _send_again(connection: Connection, caller: Caller, recording_id: str) -> Deliveries:
+    admin = managed_recording(connection, caller, recording_id).admin
     note_change(connection, recording_id, resend=True)
-    connection.execute(update(deliveries).filter_by(recording_id=recording_id, site=site).values(misfiled=False))
-    if not (listed := _listed(connection, site, deliveries.c.recording_id == recording_id)).deliveries:
+    # One that was moved between sites may lie misfiled at the earlier one.
+    managed = deliveries.c.site.in_([site for site in caller.sites if caller.has(Role.ADMIN, site)])
+    connection.execute(update(deliveries).filter_by(recording_id=recording_id).where(managed).values(misfiled=False))
+    note_recordings(connection, admin, Action.EXPORT, [recording_id], "ordered a delivery")
+    if not (listed := _listed(connection, admin.site, deliveries.c.recording_id == recording_id)).deliveries:
         message = "This site has no destination. Set VOXFOLD_FHIR_SERVERS or VOXFOLD_PACS."
         raise RefusalError(Code.ABORTED, message)
     return listed

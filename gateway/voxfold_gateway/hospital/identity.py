@@ -83,8 +83,9 @@ class Origin:
 
 async def identify(store: Store, recording_id: str, header: UploadHeader) -> None:
     """Fill in the header's patient and time of recording from the DICOM parts. A contradiction is a RefusalError."""
-    from voxfold_gateway.intake import check_header
+    from voxfold_gateway.intake import check_header, normalised
 
+    header.patient.CopyFrom(normalised(header.patient))
     if any(part.name == graph.RIG_RUN for part in header.parts):
         return
     try:
@@ -92,7 +93,7 @@ async def identify(store: Store, recording_id: str, header: UploadHeader) -> Non
     except InputError as error:
         raise RefusalError(Code.INVALID_ARGUMENT, str(error)) from None
     for origin in origins:
-        if contradicts(header.patient, found := origin.patient):
+        if contradicts(header.patient, found := normalised(origin.patient)):
             raise RefusalError(
                 Code.INVALID_ARGUMENT,
                 "A DICOM object names another patient or issuer than the rest of the upload does. Check that the "

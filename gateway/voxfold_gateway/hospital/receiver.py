@@ -13,20 +13,17 @@ from typing import Any, BinaryIO, cast
 from pydicom import Dataset, uid
 from pynetdicom import _config, dimse_messages, evt
 from pynetdicom.sop_class import Verification  # type: ignore[attr-defined]
-from sqlalchemy import Connection, select
 
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import Part
-from voxfold_gateway.engines import lock
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital.identity import read_origin
 from voxfold_gateway.hospital.network import DUPLICATE, SUCCESS, entity
 from voxfold_gateway.hospital.settings import HospitalSettings, Sender
 from voxfold_gateway.hospital.spool import Spool
 from voxfold_gateway.intake import Pieces, invalid, refuse_if_too_large
-from voxfold_gateway.roles import Caller, Role
-from voxfold_gateway.tables import tokens
-from voxfold_gateway.tokens import create_token
+from voxfold_gateway.roles import Role
+from voxfold_gateway.tokens import recognised
 from voxfold_runtime.blobs import CHUNK_BYTES
 from voxfold_runtime.dicom.header import AUDIO_CLASSES, STREAM_SYNTAXES
 from voxfold_runtime.dicom.video import IMAGE_CODECS, PLAIN_SYNTAXES
@@ -116,7 +113,7 @@ class _Receiver:
         except RefusalError as refusal:
             answer.Status, reason = STATUSES.get(refusal.code, OUT_OF_RESOURCES), str(refusal)
             if answer.Status == DUPLICATE:
-                reason = "Another object is already stored under this SOP Instance UID."
+                reason = "This SOP Instance UID is another object's, or was erased or moved."
         except CancelledError:
             answer.Status, reason = OUT_OF_RESOURCES, "The gateway is stopping. Send the object again."
         except Exception as error:  # Its text may name the patient.
@@ -148,7 +145,9 @@ class _Receiver:
         header = UploadHeader(parts=[part], patient=origin.patient, idempotency_key=key, device=_calling(event))
         if header.patient.identifier and not header.patient.issuer:
             header.patient.issuer = sender.issuer
-        caller = await self._gateway.database.run(_caller, sender.site)
+        # All senders of a site share a token that nobody holds, and with it the memory of what has been received.
+        roles = {sender.site: Role.DEVICE}
+        caller = await self._gateway.database.run(recognised, f"dicom:{sender.site}", TOKEN_NAME, roles)
         await self._gateway.upload(caller, _pieces(header, file), spool.size_bytes)
 
 
@@ -157,15 +156,6 @@ async def _pieces(header: UploadHeader, file: BinaryIO) -> Pieces:
     file.seek(0)
     while data := await asyncio.to_thread(file.read, CHUNK_BYTES):
         yield UploadChunk(part=header.parts[0].name, data=data)
-
-
-def _caller(connection: Connection, site: str) -> Caller:
-    """All senders of a site share a token that nobody holds, and with it the memory of what has been received."""
-    lock(connection, f"{TOKEN_NAME} {site}")
-    named = select(tokens.c.id).filter_by(site=site, role=Role.DEVICE, name=TOKEN_NAME).order_by(tokens.c.created_at)
-    if connection.scalar(named) is None:
-        create_token(connection, Role.DEVICE, site, TOKEN_NAME)
-    return Caller(str(connection.scalar(named)), site, Role.DEVICE, TOKEN_NAME)
 
 
 def _calling(event: evt.Event) -> str:

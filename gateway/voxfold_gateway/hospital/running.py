@@ -6,15 +6,14 @@ from importlib.util import find_spec
 
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital.courier import Courier, Target
-from voxfold_gateway.hospital.settings import HospitalSettings, hospital_settings
+from voxfold_gateway.hospital.settings import HospitalSettings
 from voxfold_runtime.dicom.recognition import INSTALL
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.tls import client_context
 
 
-async def run_hospital(gateway: Gateway) -> None:
+async def run_hospital(gateway: Gateway, hospital: HospitalSettings) -> None:
     """Serve until cancelled. Without settings it opens no port and calls nobody."""
-    hospital = hospital_settings()
     if (hospital.dicom_port or hospital.pacs) and not (find_spec("pydicom") and find_spec("pynetdicom")):
         raise SetupError(f"VOXFOLD_DICOM_PORT and VOXFOLD_PACS need pydicom and pynetdicom. {INSTALL}")
     couriers = [Courier(gateway, site, target) for site, target in _targets(gateway, hospital)]

@@ -1,7 +1,8 @@
-"""The gateway's settings for DICOM senders, FHIR servers and PACS. docs/integration.md describes each."""
+"""The gateway's settings for single sign-on, DICOM senders, FHIR servers and PACS. docs/integration.md has each."""
 
 from ipaddress import IPv4Network
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import (
     AnyHttpUrl,
@@ -80,9 +81,27 @@ class Pacs(Destination):
         return self
 
 
+class Oidc(_Entry):
+    issuer: str
+    client_id: Annotated[str, Field(min_length=1)]
+    client_secret: SecretStr
+    groups: Annotated[dict[str, dict[Site, Literal["clinician", "admin"]]], Field(min_length=1)]
+    """The role that a group's members have at each site."""
+    groups_claim: str = "groups"
+    scope: str = "profile"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        url = urlsplit(self.issuer)
+        if not url.hostname or not (url.scheme == "https" or (url.scheme == "http" and is_loopback(url.hostname))):
+            raise ValueError('"issuer" must be the provider\'s https address')
+        return self
+
+
 class HospitalSettings(BaseSettings):
     model_config = Settings.model_config
 
+    oidc: Oidc | None = None
     dicom_port: Port | None = None
     dicom_host: str = LOOPBACK
     dicom_ae_title: AeTitle = "VOXFOLD"

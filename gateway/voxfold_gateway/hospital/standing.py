@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
-from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Patient, Recording
+from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
 from voxfold_api.v1.views_pb2 import MakeViewRequest, MakeViewResponse
 from voxfold_gateway import graph, records
 from voxfold_gateway.clinic.tables import reviews
@@ -14,7 +14,7 @@ from voxfold_gateway.hospital.identity import origin_of
 from voxfold_gateway.hospital.reports import Report, status_of
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.service_calls import call_service
-from voxfold_gateway.tables import patients, recordings
+from voxfold_gateway.tables import recordings
 from voxfold_runtime.errors import Code, InputError, RefusalError
 
 
@@ -32,7 +32,7 @@ class Standing:
         if self.recording.state != RECORDING_STATE_COMPLETED:
             return "No analysis of the recording has been completed."
         if self.patient_id is None:
-            return "The recording has no patient. Upload it with one to have it delivered."
+            return "The recording has no patient. An admin can move it to one."
         if not (takes_preliminary or self.recording.HasField("review")):
             return "This destination takes only signed reports."
         return ""
@@ -49,12 +49,6 @@ def standing(connection: Connection, recording_id: str) -> Standing | None:
         if (recording := records.get(connection, reader, recording_id, analysis)).state == RECORDING_STATE_COMPLETED:
             break
     return Standing(recording, row.patient_id, row.site)
-
-
-def patient_of(connection: Connection, patient_id: str | None) -> Patient:
-    """Empty for one who has been erased."""
-    row = connection.execute(select(patients).filter_by(id=patient_id)).first()
-    return Patient(identifier=row.identifier, issuer=row.issuer) if row else Patient()
 
 
 async def make_report(gateway: Gateway, recording: Recording) -> Report:

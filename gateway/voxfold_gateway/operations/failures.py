@@ -6,8 +6,10 @@ from sqlalchemy import Connection, false, func, select, tuple_
 
 from voxfold_api.v1.operations_pb2 import FailedStep, FailedSteps
 from voxfold_api.v1.recording_pb2 import STEP_STATE_FAILED, Recording, Step
+from voxfold_gateway.audit.trail import Action, note_recordings
 from voxfold_gateway.clinic.tables import worklist
 from voxfold_gateway.intake import invalid
+from voxfold_gateway.roles import Caller
 from voxfold_gateway.tables import analyses, recordings
 
 PAGE_SIZE = 20
@@ -23,9 +25,9 @@ _NEWEST_FIRST = (
 )
 
 
-def read_failures(connection: Connection, site: str, page_token: str) -> FailedSteps:
+def read_failures(connection: Connection, caller: Caller, page_token: str) -> FailedSteps:
     # No failure is flagged, and saying so puts the rest of `worklist_by_verdict` in the order wanted.
-    has_failed = (worklist.c.site == site, worklist.c.verdict == "failed", worklist.c.flagged == false())
+    has_failed = (worklist.c.site == caller.site, worklist.c.verdict == "failed", worklist.c.flagged == false())
     query = _NEWEST_FIRST.where(*has_failed)
     if page_token:
         if not (place := PAGE_TOKEN.fullmatch(page_token)):
@@ -39,6 +41,7 @@ def read_failures(connection: Connection, site: str, page_token: str) -> FailedS
     if len(rows) > PAGE_SIZE:
         last = rows[PAGE_SIZE - 1]
         failures.next_page_token = f"{last.created_at}_{last.recording_id}"
+    note_recordings(connection, caller, Action.LIST, [step.recording_id for step in failures.steps])
     return failures
 
 

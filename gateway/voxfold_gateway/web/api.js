@@ -2,6 +2,17 @@
 
 export const UNREACHABLE = "The server cannot be reached. Check the connection.";
 
+let site = "";
+
+/** From now on, requests act at this one of the user's sites. */
+export const actAt = (chosen) => (site = chosen);
+
+export function atSite(path) {
+  const url = new URL(path, location.origin);
+  if (site && !url.searchParams.has("site")) url.searchParams.set("site", site);
+  return url.href;
+}
+
 /** Its message is a sentence for the user. `status` is 0 if there was no answer. */
 export class ApiError extends Error {
   constructor(status, message) {
@@ -21,7 +32,7 @@ export async function request(path, { json, ...options } = {}) {
   if (json !== undefined) {
     options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(json), ...options };
   }
-  const response = await fetch(path, options).catch((error) => {
+  const response = await fetch(atSite(path), options).catch((error) => {
     throw error.name === "AbortError" ? error : new ApiError(0, UNREACHABLE);
   });
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));

@@ -1,6 +1,6 @@
 // A take on its way to the server. The page keeps all of its sound, so a broken connection loses nothing.
 
-import { UNREACHABLE, refusal } from "./api.js";
+import { UNREACHABLE, atSite, refusal } from "./api.js";
 
 const ANSWER_MS = 10000;
 
@@ -35,7 +35,7 @@ export class Take {
   async open() {
     const { rateHz, device, patient, issuer } = this.about;
     const start = { sample_rate_hz: rateHz, device, patient: { identifier: patient, issuer }, idempotency_key: this.#key };
-    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/v1/live`);
+    this.#socket = new WebSocket(atSite("/v1/live").replace("http", "ws"));
     this.#socket.onopen = () => this.#socket.send(JSON.stringify({ start }));
     this.#socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     this.#socket.onclose = () => this.#break();
@@ -71,7 +71,7 @@ export class Take {
     form.append("audio", this.wav(), "Live take.wav");
     // Unlike `request`, this does not leave for the sign-in page, where the take would be gone.
     const options = { method: "POST", headers: { "Idempotency-Key": this.#key }, body: form };
-    const response = await fetch("/v1/recordings", options).catch(() => null);
+    const response = await fetch(atSite("/v1/recordings"), options).catch(() => null);
     const body = await response?.json().catch(() => null);
     if (response?.ok && body?.id) return body;
     if (response?.status === 401) throw new Error("Your session has ended. Sign in again in another tab.");

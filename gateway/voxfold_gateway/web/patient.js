@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { comparison } from "./comparison.js";
+import { custodyCard, holdNotice } from "./custody.js";
 import { card, h, notice, put } from "./dom.js";
 import { createPlayer } from "./player.js";
 import { loadViews } from "./views.js";
@@ -16,9 +17,10 @@ function gap(earlier, later) {
   return days > 0 && `${Math.round(count)} ${unit}${days === 1 ? "" : "s"}`;
 }
 
-export async function show(main, { id, query, signal }) {
+export async function show(main, { id, query, signal, session, navigate }) {
   put(main, h("p", { class: "empty" }, "Loading…"));
-  const { patient, site, visits = [], truncated } = await api(`/v1/patients/${id}`, { signal });
+  const found = await api(`/v1/patients/${id}`, { signal });
+  const { patient, site, visits = [], truncated, hold } = found;
   const judged = visits.filter(hasVerdict);
   const telling = judged.filter((visit) => (visit.reviewed_as ?? visit.outcome) !== "not_assessable");
   const usual = telling.length > 1 ? telling : judged;
@@ -71,9 +73,11 @@ export async function show(main, { id, query, signal }) {
   put(main, h("div", { class: "stack" },
     h("div", { class: "title" }, h("h1", {}, quoted(patient.identifier)),
       h("p", { class: "facts muted" }, facts.filter(Boolean).map((fact) => h("span", {}, fact)))),
+    holdNotice(hold, "This patient"),
     truncated && notice("warning", `Only the latest ${visits.length} uploads are shown.`),
     card("Visits", line),
-    compared));
+    compared,
+    custodyCard("patient", found, { hold, what: ["the patient ", quoted(patient.identifier), " and each of their recordings"] }, session, () => navigate(location.hash))));
   line.scrollLeft = line.scrollWidth;
   await compare();
 }

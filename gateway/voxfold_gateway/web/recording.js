@@ -1,6 +1,7 @@
 // One analysis of one recording: the verdict first, then the evidence, with the review beside it.
 
 import { api, keepAsking } from "./api.js";
+import { custodyCard, holdNotice } from "./custody.js";
 import { card, h, isShortcut, notice, put } from "./dom.js";
 import { measuresCard, provenance, rigCard, stepList } from "./measures.js";
 import { createPlayer } from "./player.js";
@@ -19,7 +20,7 @@ const MEANINGS = {
   no_diplophonia: "This verdict does not say that the voice is healthy.",
 };
 
-function heading(recording, history, reopen) {
+function heading(recording, history, session, reopen) {
   const { patient } = recording;
   const outcome = outcomeOf(recording);
   const file = quoted(fileName(recording.file));
@@ -28,6 +29,7 @@ function heading(recording, history, reopen) {
     patient ? file : outcome !== "rig_run" && "No patient named",
     `${recording.recorded_at ? "Recorded" : "Uploaded"} ${moment(visitTime(recording))}`,
     recording.device && quoted(recording.device),
+    Object.keys(session.roles).length > 1 && `Site ${recording.site}`,
     history.latest_analysis > 1 && `Analysis ${recording.analysis} of ${history.latest_analysis}`,
   ];
   const address = `/v1/recordings/${recording.id}/report.pdf?analysis=${recording.analysis}`;
@@ -75,7 +77,7 @@ function evidence(recording, views, signal) {
 }
 
 export async function show(main, context) {
-  const { id, query, signal, navigate } = context;
+  const { id, query, signal, navigate, session } = context;
   const path = `/v1/recordings/${id}`;
   const analysis = Number(query.get("analysis")) || 0;
   const reopen = () => navigate(`#/recordings/${id}`);
@@ -87,10 +89,14 @@ export async function show(main, context) {
   const top = h("div", { class: "stack" });
   const rest = h("div", { class: "stack" });
   const drawTop = (shown) => put(top,
-    heading(shown, history, reopen),
+    heading(shown, history, session, reopen),
+    holdNotice(history.hold, "This recording"),
+    holdNotice(history.patient_hold, "This patient"),
     !isLatest && notice("warning", "This is an earlier analysis. ", h("a", { href: `#/recordings/${id}` }, "Show the latest")),
     verdictCard(shown));
-  put(main, h("div", { class: "stack" }, drawTop(recording), rest));
+  const what = ["the recording ", quoted(fileName(recording.file))];
+  const custody = custodyCard("recording", recording, { hold: history.hold, isHeld: history.hold ?? history.patient_hold, what }, session, reopen);
+  put(main, h("div", { class: "stack" }, drawTop(recording), rest, custody));
 
   if (outcomeOf(recording) === "pending") {
     const trouble = notice("warning");

@@ -2,20 +2,22 @@
 //
 // A page is a module with `export function show(main, context)`, which may be async and may return a function that is
 // called on leaving. The context has:
-//   session     a Session of clinic.proto
+//   session     a Session of clinic.proto, whose site and role are those that the user has chosen to work at
 //   signal      an AbortSignal that fires on leaving
 //   id, query   what follows the page's name in "#/recordings/ID?analysis=2"
 //   navigate    opens an address such as "#/recordings/ID"
 //   guard       takes a function that gives a question while there is unsaved work, to be asked before leaving
 
-import { api } from "./api.js";
-import { h, notice, put } from "./dom.js";
-import { exchange, signInPage } from "./sign-in.js";
+import { actAt, api } from "./api.js";
+import { h, notice, put, select } from "./dom.js";
+import { NOT_SIGNED_IN, exchange, signInPage } from "./sign-in.js";
 
 const PAGES = {
   "": { title: "Worklist", module: "./worklist.js", listed: true },
   live: { title: "Live", module: "./live.js", listed: true },
   operations: { title: "Operations", module: "./operations.js", listed: true, role: "admin" },
+  access: { title: "Access", module: "./access.js", listed: true, role: "admin" },
+  audit: { title: "Audit", module: "./audit.js", listed: true, role: "admin" },
   recordings: { title: "Recording", module: "./recording.js" },
   patients: { title: "Patient", module: "./patient.js" },
 };
@@ -26,7 +28,19 @@ let leaving = new AbortController();
 let shownHash = "";
 let unsaved = () => "";
 
-const isOpen = (page) => !page.role || page.role === session.role;
+const isOpen = (page, site = session.site) => !page.role || page.role === session.roles[site];
+
+/** Uploads go to the chosen site, and it is the one that is managed. Each tab has its own choice. */
+function siteChooser() {
+  const sites = Object.keys(session.roles).sort();
+  function onchange({ target }) {
+    sessionStorage.setItem("site", target.value);
+    target.value = session.site; // The user may yet decline to leave unsaved work.
+    location.reload();
+  }
+  const choices = Object.fromEntries(sites.map((site) => [site, site]));
+  return sites.length > 1 && select({ "aria-label": "Work at site", onchange }, choices, session.site);
+}
 
 /** Each page gets an element of its own, so that one which is late cannot draw over the next. */
 function turnPage(name, title) {
@@ -41,7 +55,8 @@ function turnPage(name, title) {
     session && [
       h("nav", { "aria-label": "Pages" },
         links.map(([key, page]) => h("a", { href: `#/${key}`, "aria-current": key === name && "page" }, page.title))),
-      h("span", { class: "who" }, h("bdi", {}, session.name), ` · ${session.site}`),
+      h("span", { class: "who" }, h("bdi", {}, session.name), !siteChooser() && ` · ${session.site}`),
+      siteChooser(),
       h("button", { class: "quiet", onclick: signOut }, "Sign out"),
     ],
   );
@@ -54,15 +69,21 @@ function turnPage(name, title) {
 
 /** Searches, uploads and unsigned reviews stay in memory for whoever signs in again, and for nobody else. */
 function enter(opened) {
+  if (opened === session) return showPage();
   const person = `${opened.name}/${opened.site}`;
   if (person !== (firstPerson ??= person)) return location.reload();
-  session = opened;
+  const chosen = sessionStorage.getItem("site");
+  const site = Object.hasOwn(opened.roles, chosen ?? "") ? chosen : opened.site;
+  session = { ...opened, site: actAt(site), role: opened.roles[site] };
+  localStorage.removeItem("signedOut");
   showPage();
 }
 
-function askToSignIn(message) {
+async function askToSignIn(message) {
   session = null;
-  put(turnPage(null, "Sign in"), signInPage(message, enter)).querySelector("input").focus();
+  actAt("");
+  const main = turnPage(null, "Sign in");
+  put(main, await signInPage(message, enter)).querySelector("a, input").focus();
 }
 
 async function signOut() {
@@ -70,6 +91,8 @@ async function signOut() {
   try {
     await api("/v1/session", { method: "DELETE" });
     unsaved = () => "";
+    sessionStorage.clear();
+    localStorage.setItem("signedOut", "true");
     location.replace("/");
   } catch (error) {
     document.querySelector("main").prepend(notice("error", `You are still signed in. ${error.message}`));
@@ -80,14 +103,15 @@ async function showPage() {
   shownHash = location.hash;
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, id = ""] = path.split("/");
-  const page = Object.hasOwn(PAGES, name) && isOpen(PAGES[name]) && /^\w*$/.test(id) && PAGES[name];
+  const asked = new URLSearchParams(query);
+  const page = Object.hasOwn(PAGES, name) && isOpen(PAGES[name], asked.get("site") ?? undefined) && /^\w*$/.test(id) && PAGES[name];
   const main = turnPage(name, page ? page.title : "Not found");
   const { signal } = leaving;
   const context = {
     session,
     signal,
     id,
-    query: new URLSearchParams(query),
+    query: asked,
     navigate: (hash) => (hash === location.hash ? showPage() : location.assign(hash)),
     guard: (question) => (unsaved = question),
   };
@@ -104,7 +128,15 @@ async function showPage() {
 
 async function follow() {
   const code = location.hash.match(/^#sign-in=(.*)/)?.[1];
-  if (code !== undefined) history.replaceState(null, "", "#/");
+  const cause = location.hash.match(/^#not-signed-in=(.*)/)?.[1];
+  // The page that was asked for before the way through the hospital's sign-in.
+  const wanted = sessionStorage.getItem("wanted");
+  sessionStorage.removeItem("wanted");
+  if (wanted || (code ?? cause) !== undefined) history.replaceState(null, "", wanted || "#/");
+  if (Object.hasOwn(NOT_SIGNED_IN, cause ?? "")) {
+    localStorage.setItem("signedOut", "true"); // Another account may do.
+    return askToSignIn(NOT_SIGNED_IN[cause]);
+  }
   if (unsaved() && !confirm(unsaved())) return history.pushState(null, "", shownHash);
   try {
     enter(code === undefined ? (session ?? (await api("/v1/session"))) : await exchange(code));

@@ -3,25 +3,39 @@
 import { api } from "./api.js";
 import { field, h, notice, submitting } from "./dom.js";
 
+export const NOT_SIGNED_IN = {
+  stale: "The sign-in took too long, or was begun in another window. Try again.",
+  declined: "Your hospital's sign-in was cancelled or refused. Try again, or ask your administrator.",
+  provider: "Your hospital's sign-in could not be reached or checked. Try again; the gateway's log has the cause.",
+  "no-group": "Your account has no role in voxfold. Ask your administrator to add you to one of its groups.",
+  revoked: "Your access to voxfold has been revoked. An admin of your site can readmit you.",
+  outage: "The server's database is away. Try again in a moment.",
+};
+
 /** Gives the session for a link's code or a token. */
 export async function exchange(secret) {
   if (!/^[\w-]+$/.test(secret)) throw new Error("This is neither a sign-in link nor a token. Copy the whole of it.");
   return api("/v1/session", { method: "POST", headers: { Authorization: `Bearer ${secret}` } });
 }
 
-export function signInPage(message, signedIn) {
+/** At a shared desk, the provider may still remember whoever signed out, so it is told to ask again. */
+function hospitalButton() {
+  const onclick = () => sessionStorage.setItem("wanted", location.hash);
+  const href = `/v1/oidc/login${localStorage.getItem("signedOut") ? "?again=true" : ""}`;
+  return h("a", { class: "button primary", href, onclick }, "Sign in with your hospital account");
+}
+
+export async function signInPage(message, signedIn) {
+  const { offered } = await api("/v1/oidc").catch(() => ({}));
   const secret = h("input", { type: "password", autocomplete: "off", required: true });
   const problem = notice("error", message);
   const submit = submitting(problem, async () => signedIn(await exchange(secret.value.trim().split("#sign-in=").pop())));
-
-  return h(
-    "form",
-    { class: "card stack sign-in", onsubmit: submit },
-    h("h1", {}, "Sign in"),
-    problem,
+  const form = h("form", { class: "stack", onsubmit: submit },
     field("Sign-in link or token", secret),
-    h("button", { class: "primary" }, "Sign in"),
+    h("button", { class: !offered && "primary" }, "Sign in"),
     h("p", { class: "muted small" }, "Your administrator makes a link on the server:", h("br"),
-      h("code", {}, 'voxfold token link --name "Your name"')),
-  );
+      h("code", {}, 'voxfold token link --name "Your name"')));
+
+  return h("div", { class: "card stack sign-in" }, h("h1", {}, "Sign in"), problem,
+    offered ? [hospitalButton(), h("details", {}, h("summary", { class: "muted small" }, "Use a link or a token"), form)] : form);
 }

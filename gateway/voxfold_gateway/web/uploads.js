@@ -1,6 +1,6 @@
 // Uploads and their progress. They go on while other pages are shown.
 
-import { ApiError, UNREACHABLE, refusal } from "./api.js";
+import { ApiError, UNREACHABLE, atSite, refusal } from "./api.js";
 import { announce, h, icon, put } from "./dom.js";
 import { askToUpload, megabytes } from "./upload-form.js";
 import { entryVerdict, quoted } from "./words.js";
@@ -36,7 +36,7 @@ function post(upload, onprogress) {
   for (const [name, value] of Object.entries({ ...upload.fields, ...upload.files })) if (value) form.append(name, value);
   return new Promise((resolve, reject) => {
     const call = (upload.call = Object.assign(new XMLHttpRequest(), { responseType: "json" }));
-    call.open("POST", "/v1/recordings");
+    call.open("POST", atSite("/v1/recordings"));
     call.setRequestHeader("Idempotency-Key", upload.key);
     call.upload.onprogress = onprogress;
     call.onload = () => (call.status < 300 ? resolve(call.response) : reject(refusal(call.status, call.response)));

@@ -69,4 +69,12 @@ export function frequencies({ f1_hz, f2_hz, kind }) {
 // The month is a word, because 02/03 is a different day in different countries.
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 export const moment = (time) => MOMENT.format(new Date(time));
+export const day = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
 export const visitTime = (recording) => recording.recorded_at ?? recording.created_at;
+
+/** The start of a day in the user's own time zone, `later` days after a date input's value. */
+export function midnight(date, later) {
+  const time = new Date(`${date}T00:00`);
+  time.setDate(time.getDate() + later);
+  return time.getFullYear() > 1900 && time.getFullYear() < 9999 ? time.toISOString() : undefined;
+}

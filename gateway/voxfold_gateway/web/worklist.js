@@ -1,9 +1,9 @@
 // The worklist, which keeps itself current.
 
-import { api, keepAsking } from "./api.js";
+import { api, atSite, keepAsking } from "./api.js";
 import { announce, field, h, icon, isShortcut, notice, put, select } from "./dom.js";
 import { acceptUploads, showOutcomes } from "./uploads.js";
-import { OUTCOME_NAMES, REVIEW_STATES } from "./words.js";
+import { OUTCOME_NAMES, REVIEW_STATES, midnight } from "./words.js";
 import { worklistGroup } from "./worklist-rows.js";
 
 const WAIT_S = 20;
@@ -13,13 +13,6 @@ const TYPING_MS = 150;
 // Kept while other pages are shown, and out of the address, where a patient would enter the browser's history.
 let filters = {};
 const tokens = { flagged: [], others: [] };
-
-/** The start of a day in the user's own time zone, `later` days after a date input's value. */
-function midnight(date, later) {
-  const time = new Date(`${date}T00:00`);
-  time.setDate(time.getDate() + later);
-  return time.getFullYear() > 1900 && time.getFullYear() < 9999 ? time.toISOString() : undefined;
-}
 
 function query() {
   const { since, until, ...rest } = filters;
@@ -50,12 +43,13 @@ function moveFocus(main, step) {
 
 export function show(main, context) {
   const { session, signal } = context;
+  const sites = Object.keys(session.roles).sort();
   const [trouble, problem, tooWide] = [notice("warning"), notice("error"), notice("warning")];
   const blank = h("div", { class: "card empty" }, "Loading…");
-  const form = filterForm(session.sites, filter);
+  const form = filterForm(sites, filter);
   const clearer = h("button", { type: "button", class: "quiet", onclick: clear }, "Clear");
-  const flagged = worklistGroup("Flagged for review", tokens.flagged, follow, session.sites.length > 1);
-  const others = worklistGroup("Other recordings", tokens.others, follow, session.sites.length > 1);
+  const flagged = worklistGroup("Flagged for review", tokens.flagged, follow, sites.length > 1);
+  const others = worklistGroup("Other recordings", tokens.others, follow, sites.length > 1);
   const { adder, tray } = acceptUploads(main, context, { problem, started: clear });
   let asking = new AbortController();
   let typing;
@@ -120,7 +114,7 @@ export function show(main, context) {
 
   clearer.disabled = !Object.values(filters).some(Boolean);
   form.append(clearer);
-  const corpus = session.role === "admin" && h("a", { class: "button", href: "/v1/corpus.zip", download: true }, "Export reviews");
+  const corpus = session.role === "admin" && h("a", { class: "button", href: atSite("/v1/corpus.zip"), download: true }, "Export reviews");
   put(main, h("div", { class: "stack" },
     h("div", { class: "row spread" }, h("h1", {}, "Worklist"), h("div", { class: "row" }, corpus, adder)),
     problem, form, trouble, tooWide, tray, blank, flagged.element, others.element));

@@ -28,15 +28,15 @@ from voxfold_api.v1 import recording_pb2 as voxfold__api_dot_v1_dot_recording__p
 from voxfold_api.v1 import span_pb2 as voxfold__api_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cvoxfold_api/v1/gateway.proto\x12\x0evoxfold_api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1avoxfold_api/v1/model.proto\x1a\x1evoxfold_api/v1/recording.proto\x1a\x19voxfold_api/v1/span.proto\"\x81\x01\n\x16UploadRecordingRequest\x12.\n\x06header\x18\x01 \x01(\x0b\x32\x1c.voxfold_api.v1.UploadHeaderH\x00\x12,\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1b.voxfold_api.v1.UploadChunkH\x00\x42\t\n\x07\x63ontent\"\xeb\x01\n\x0cUploadHeader\x12#\n\x05parts\x18\x01 \x03(\x0b\x32\x14.voxfold_api.v1.Part\x12\x32\n\x08settings\x18\x02 \x01(\x0b\x32 .voxfold_api.v1.AnalysisSettings\x12(\n\x07patient\x18\x03 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12/\n\x0brecorded_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\")\n\x0bUploadChunk\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"X\n\x17UploadRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\"\x8a\x01\n\x16StreamRecordingRequest\x12*\n\x05start\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.LiveStartH\x00\x12\x11\n\x07samples\x18\x02 \x01(\x0cH\x00\x12&\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x17.voxfold_api.v1.LiveEndH\x00\x42\t\n\x07\x63ontent\"v\n\tLiveStart\x12\x16\n\x0esample_rate_hz\x18\x01 \x01(\r\x12(\n\x07patient\x18\x02 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x0e\n\x06\x64\x65vice\x18\x03 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"\x1a\n\x07LiveEnd\x12\x0f\n\x07\x64iscard\x18\x01 \x01(\x08\"\xac\x01\n\x17StreamRecordingResponse\x12*\n\x05ready\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.LiveReadyH\x00\x12*\n\x05spans\x18\x02 \x01(\x0b\x32\x19.voxfold_api.v1.LiveSpansH\x00\x12.\n\x07outcome\x18\x03 \x01(\x0b\x32\x1b.voxfold_api.v1.LiveOutcomeH\x00\x42\t\n\x07\x63ontent\"#\n\tLiveReady\x12\x16\n\x0emax_duration_s\x18\x01 \x01(\x01\"\x8f\x01\n\tLiveSpans\x12\x14\n\x07heard_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12%\n\x07settled\x18\x02 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12)\n\x0bprovisional\x18\x03 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12\x0e\n\x06paused\x18\x04 \x01(\tB\n\n\x08_heard_s\"\x9f\x01\n\x0bLiveOutcome\x12*\n\x06\x65nding\x18\x01 \x01(\x0e\x32\x1a.voxfold_api.v1.LiveEnding\x12,\n\trecording\x18\x02 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\x12\x17\n\nduration_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06reason\x18\x04 \x01(\tB\r\n\x0b_duration_s\"3\n\x13GetRecordingRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x61nalysis\x18\x02 \x01(\r\"D\n\x14GetRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\">\n\x15ListRecordingsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"`\n\x16ListRecordingsResponse\x12-\n\nrecordings\x18\x01 \x03(\x0b\x32\x19.voxfold_api.v1.Recording\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15WatchRecordingRequest\x12\n\n\x02id\x18\x01 \x01(\t\"F\n\x16WatchRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\"[\n\x19ReanalyseRecordingRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x32\n\x08settings\x18\x02 \x01(\x0b\x32 .voxfold_api.v1.AnalysisSettings\"J\n\x1aReanalyseRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\"\xac\x01\n\nSiteModels\x12\x0e\n\x06\x61\x63tive\x18\x01 \x01(\t\x12\x30\n\x0b\x63\x61libration\x18\x02 \x01(\x0b\x32\x1b.voxfold_api.v1.Calibration\x12+\n\x06models\x18\x03 \x03(\x0b\x32\x1b.voxfold_api.v1.StoredModel\x12/\n\x0b\x61\x63tivations\x18\x04 \x03(\x0b\x32\x1a.voxfold_api.v1.Activation\"v\n\x0bStoredModel\x12\n\n\x02id\x18\x01 \x01(\t\x12-\n\x05model\x18\x02 \x01(\x0b\x32\x1e.voxfold_api.v1.DysphoniaModel\x12,\n\x08\x61\x64\x64\x65\x64_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xac\x01\n\nActivation\x12\n\n\x02id\x18\x01 \x01(\t\x12\x30\n\x0c\x61\x63tivated_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0c\x61\x63tivated_by\x18\x03 \x01(\t\x12\x32\n\x0erolled_back_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0erolled_back_by\x18\x05 \x01(\t\"[\n\x0b\x43\x61libration\x12\x17\n\nprevalence\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\r\n\x0b_prevalenceB\x0c\n\n_threshold\"\x13\n\x11ListModelsRequest\">\n\x12ListModelsResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels\"@\n\x0f\x41\x64\x64ModelRequest\x12-\n\x05model\x18\x01 \x01(\x0b\x32\x1e.voxfold_api.v1.DysphoniaModel\"\x1e\n\x10\x41\x64\x64ModelResponse\x12\n\n\x02id\x18\x01 \x01(\t\"\"\n\x14\x41\x63tivateModelRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x15\x41\x63tivateModelResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels\"\"\n\x14RollBackModelRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x15RollBackModelResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels\"I\n\x15SetCalibrationRequest\x12\x30\n\x0b\x63\x61libration\x18\x01 \x01(\x0b\x32\x1b.voxfold_api.v1.Calibration\"B\n\x16SetCalibrationResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels*\x91\x01\n\nLiveEnding\x12\x1b\n\x17LIVE_ENDING_UNSPECIFIED\x10\x00\x12\x18\n\x14LIVE_ENDING_FINISHED\x10\x01\x12\x19\n\x15LIVE_ENDING_DISCARDED\x10\x02\x12\x14\n\x10LIVE_ENDING_FULL\x10\x03\x12\x1b\n\x17LIVE_ENDING_INTERRUPTED\x10\x04\x32\xab\x08\n\x0eGatewayService\x12\x64\n\x0fUploadRecording\x12&.voxfold_api.v1.UploadRecordingRequest\x1a\'.voxfold_api.v1.UploadRecordingResponse(\x01\x12\x66\n\x0fStreamRecording\x12&.voxfold_api.v1.StreamRecordingRequest\x1a\'.voxfold_api.v1.StreamRecordingResponse(\x01\x30\x01\x12Y\n\x0cGetRecording\x12#.voxfold_api.v1.GetRecordingRequest\x1a$.voxfold_api.v1.GetRecordingResponse\x12_\n\x0eListRecordings\x12%.voxfold_api.v1.ListRecordingsRequest\x1a&.voxfold_api.v1.ListRecordingsResponse\x12\x61\n\x0eWatchRecording\x12%.voxfold_api.v1.WatchRecordingRequest\x1a&.voxfold_api.v1.WatchRecordingResponse0\x01\x12k\n\x12ReanalyseRecording\x12).voxfold_api.v1.ReanalyseRecordingRequest\x1a*.voxfold_api.v1.ReanalyseRecordingResponse\x12S\n\nListModels\x12!.voxfold_api.v1.ListModelsRequest\x1a\".voxfold_api.v1.ListModelsResponse\x12M\n\x08\x41\x64\x64Model\x12\x1f.voxfold_api.v1.AddModelRequest\x1a .voxfold_api.v1.AddModelResponse\x12\\\n\rActivateModel\x12$.voxfold_api.v1.ActivateModelRequest\x1a%.voxfold_api.v1.ActivateModelResponse\x12\\\n\rRollBackModel\x12$.voxfold_api.v1.RollBackModelRequest\x1a%.voxfold_api.v1.RollBackModelResponse\x12_\n\x0eSetCalibration\x12%.voxfold_api.v1.SetCalibrationRequest\x1a&.voxfold_api.v1.SetCalibrationResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cvoxfold_api/v1/gateway.proto\x12\x0evoxfold_api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1avoxfold_api/v1/model.proto\x1a\x1evoxfold_api/v1/recording.proto\x1a\x19voxfold_api/v1/span.proto\"\x81\x01\n\x16UploadRecordingRequest\x12.\n\x06header\x18\x01 \x01(\x0b\x32\x1c.voxfold_api.v1.UploadHeaderH\x00\x12,\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1b.voxfold_api.v1.UploadChunkH\x00\x42\t\n\x07\x63ontent\"\xeb\x01\n\x0cUploadHeader\x12#\n\x05parts\x18\x01 \x03(\x0b\x32\x14.voxfold_api.v1.Part\x12\x32\n\x08settings\x18\x02 \x01(\x0b\x32 .voxfold_api.v1.AnalysisSettings\x12(\n\x07patient\x18\x03 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12/\n\x0brecorded_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\")\n\x0bUploadChunk\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"X\n\x17UploadRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\"\x8a\x01\n\x16StreamRecordingRequest\x12*\n\x05start\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.LiveStartH\x00\x12\x11\n\x07samples\x18\x02 \x01(\x0cH\x00\x12&\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x17.voxfold_api.v1.LiveEndH\x00\x42\t\n\x07\x63ontent\"v\n\tLiveStart\x12\x16\n\x0esample_rate_hz\x18\x01 \x01(\r\x12(\n\x07patient\x18\x02 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x0e\n\x06\x64\x65vice\x18\x03 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"\x1a\n\x07LiveEnd\x12\x0f\n\x07\x64iscard\x18\x01 \x01(\x08\"\xac\x01\n\x17StreamRecordingResponse\x12*\n\x05ready\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.LiveReadyH\x00\x12*\n\x05spans\x18\x02 \x01(\x0b\x32\x19.voxfold_api.v1.LiveSpansH\x00\x12.\n\x07outcome\x18\x03 \x01(\x0b\x32\x1b.voxfold_api.v1.LiveOutcomeH\x00\x42\t\n\x07\x63ontent\"#\n\tLiveReady\x12\x16\n\x0emax_duration_s\x18\x01 \x01(\x01\"\x8f\x01\n\tLiveSpans\x12\x14\n\x07heard_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12%\n\x07settled\x18\x02 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12)\n\x0bprovisional\x18\x03 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12\x0e\n\x06paused\x18\x04 \x01(\tB\n\n\x08_heard_s\"\x9f\x01\n\x0bLiveOutcome\x12*\n\x06\x65nding\x18\x01 \x01(\x0e\x32\x1a.voxfold_api.v1.LiveEnding\x12,\n\trecording\x18\x02 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\x12\x17\n\nduration_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06reason\x18\x04 \x01(\tB\r\n\x0b_duration_s\"3\n\x13GetRecordingRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x61nalysis\x18\x02 \x01(\r\"D\n\x14GetRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\"L\n\x15ListRecordingsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\"`\n\x16ListRecordingsResponse\x12-\n\nrecordings\x18\x01 \x03(\x0b\x32\x19.voxfold_api.v1.Recording\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15WatchRecordingRequest\x12\n\n\x02id\x18\x01 \x01(\t\"F\n\x16WatchRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\"[\n\x19ReanalyseRecordingRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x32\n\x08settings\x18\x02 \x01(\x0b\x32 .voxfold_api.v1.AnalysisSettings\"J\n\x1aReanalyseRecordingResponse\x12,\n\trecording\x18\x01 \x01(\x0b\x32\x19.voxfold_api.v1.Recording\"\xac\x01\n\nSiteModels\x12\x0e\n\x06\x61\x63tive\x18\x01 \x01(\t\x12\x30\n\x0b\x63\x61libration\x18\x02 \x01(\x0b\x32\x1b.voxfold_api.v1.Calibration\x12+\n\x06models\x18\x03 \x03(\x0b\x32\x1b.voxfold_api.v1.StoredModel\x12/\n\x0b\x61\x63tivations\x18\x04 \x03(\x0b\x32\x1a.voxfold_api.v1.Activation\"v\n\x0bStoredModel\x12\n\n\x02id\x18\x01 \x01(\t\x12-\n\x05model\x18\x02 \x01(\x0b\x32\x1e.voxfold_api.v1.DysphoniaModel\x12,\n\x08\x61\x64\x64\x65\x64_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xac\x01\n\nActivation\x12\n\n\x02id\x18\x01 \x01(\t\x12\x30\n\x0c\x61\x63tivated_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0c\x61\x63tivated_by\x18\x03 \x01(\t\x12\x32\n\x0erolled_back_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0erolled_back_by\x18\x05 \x01(\t\"[\n\x0b\x43\x61libration\x12\x17\n\nprevalence\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\r\n\x0b_prevalenceB\x0c\n\n_threshold\"\x13\n\x11ListModelsRequest\">\n\x12ListModelsResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels\"@\n\x0f\x41\x64\x64ModelRequest\x12-\n\x05model\x18\x01 \x01(\x0b\x32\x1e.voxfold_api.v1.DysphoniaModel\"\x1e\n\x10\x41\x64\x64ModelResponse\x12\n\n\x02id\x18\x01 \x01(\t\"\"\n\x14\x41\x63tivateModelRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x15\x41\x63tivateModelResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels\"\"\n\x14RollBackModelRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x15RollBackModelResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels\"I\n\x15SetCalibrationRequest\x12\x30\n\x0b\x63\x61libration\x18\x01 \x01(\x0b\x32\x1b.voxfold_api.v1.Calibration\"B\n\x16SetCalibrationResponse\x12(\n\x04site\x18\x01 \x01(\x0b\x32\x1a.voxfold_api.v1.SiteModels*\x91\x01\n\nLiveEnding\x12\x1b\n\x17LIVE_ENDING_UNSPECIFIED\x10\x00\x12\x18\n\x14LIVE_ENDING_FINISHED\x10\x01\x12\x19\n\x15LIVE_ENDING_DISCARDED\x10\x02\x12\x14\n\x10LIVE_ENDING_FULL\x10\x03\x12\x1b\n\x17LIVE_ENDING_INTERRUPTED\x10\x04\x32\xab\x08\n\x0eGatewayService\x12\x64\n\x0fUploadRecording\x12&.voxfold_api.v1.UploadRecordingRequest\x1a\'.voxfold_api.v1.UploadRecordingResponse(\x01\x12\x66\n\x0fStreamRecording\x12&.voxfold_api.v1.StreamRecordingRequest\x1a\'.voxfold_api.v1.StreamRecordingResponse(\x01\x30\x01\x12Y\n\x0cGetRecording\x12#.voxfold_api.v1.GetRecordingRequest\x1a$.voxfold_api.v1.GetRecordingResponse\x12_\n\x0eListRecordings\x12%.voxfold_api.v1.ListRecordingsRequest\x1a&.voxfold_api.v1.ListRecordingsResponse\x12\x61\n\x0eWatchRecording\x12%.voxfold_api.v1.WatchRecordingRequest\x1a&.voxfold_api.v1.WatchRecordingResponse0\x01\x12k\n\x12ReanalyseRecording\x12).voxfold_api.v1.ReanalyseRecordingRequest\x1a*.voxfold_api.v1.ReanalyseRecordingResponse\x12S\n\nListModels\x12!.voxfold_api.v1.ListModelsRequest\x1a\".voxfold_api.v1.ListModelsResponse\x12M\n\x08\x41\x64\x64Model\x12\x1f.voxfold_api.v1.AddModelRequest\x1a .voxfold_api.v1.AddModelResponse\x12\\\n\rActivateModel\x12$.voxfold_api.v1.ActivateModelRequest\x1a%.voxfold_api.v1.ActivateModelResponse\x12\\\n\rRollBackModel\x12$.voxfold_api.v1.RollBackModelRequest\x1a%.voxfold_api.v1.RollBackModelResponse\x12_\n\x0eSetCalibration\x12%.voxfold_api.v1.SetCalibrationRequest\x1a&.voxfold_api.v1.SetCalibrationResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'voxfold_api.v1.gateway_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LIVEENDING']._serialized_start=3139
-  _globals['_LIVEENDING']._serialized_end=3284
+  _globals['_LIVEENDING']._serialized_start=3153
+  _globals['_LIVEENDING']._serialized_end=3298
   _globals['_UPLOADRECORDINGREQUEST']._serialized_start=169
   _globals['_UPLOADRECORDINGREQUEST']._serialized_end=298
   _globals['_UPLOADHEADER']._serialized_start=301
@@ -64,45 +64,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETRECORDINGRESPONSE']._serialized_start=1533
   _globals['_GETRECORDINGRESPONSE']._serialized_end=1601
   _globals['_LISTRECORDINGSREQUEST']._serialized_start=1603
-  _globals['_LISTRECORDINGSREQUEST']._serialized_end=1665
-  _globals['_LISTRECORDINGSRESPONSE']._serialized_start=1667
-  _globals['_LISTRECORDINGSRESPONSE']._serialized_end=1763
-  _globals['_WATCHRECORDINGREQUEST']._serialized_start=1765
-  _globals['_WATCHRECORDINGREQUEST']._serialized_end=1800
-  _globals['_WATCHRECORDINGRESPONSE']._serialized_start=1802
-  _globals['_WATCHRECORDINGRESPONSE']._serialized_end=1872
-  _globals['_REANALYSERECORDINGREQUEST']._serialized_start=1874
-  _globals['_REANALYSERECORDINGREQUEST']._serialized_end=1965
-  _globals['_REANALYSERECORDINGRESPONSE']._serialized_start=1967
-  _globals['_REANALYSERECORDINGRESPONSE']._serialized_end=2041
-  _globals['_SITEMODELS']._serialized_start=2044
-  _globals['_SITEMODELS']._serialized_end=2216
-  _globals['_STOREDMODEL']._serialized_start=2218
-  _globals['_STOREDMODEL']._serialized_end=2336
-  _globals['_ACTIVATION']._serialized_start=2339
-  _globals['_ACTIVATION']._serialized_end=2511
-  _globals['_CALIBRATION']._serialized_start=2513
-  _globals['_CALIBRATION']._serialized_end=2604
-  _globals['_LISTMODELSREQUEST']._serialized_start=2606
-  _globals['_LISTMODELSREQUEST']._serialized_end=2625
-  _globals['_LISTMODELSRESPONSE']._serialized_start=2627
-  _globals['_LISTMODELSRESPONSE']._serialized_end=2689
-  _globals['_ADDMODELREQUEST']._serialized_start=2691
-  _globals['_ADDMODELREQUEST']._serialized_end=2755
-  _globals['_ADDMODELRESPONSE']._serialized_start=2757
-  _globals['_ADDMODELRESPONSE']._serialized_end=2787
-  _globals['_ACTIVATEMODELREQUEST']._serialized_start=2789
-  _globals['_ACTIVATEMODELREQUEST']._serialized_end=2823
-  _globals['_ACTIVATEMODELRESPONSE']._serialized_start=2825
-  _globals['_ACTIVATEMODELRESPONSE']._serialized_end=2890
-  _globals['_ROLLBACKMODELREQUEST']._serialized_start=2892
-  _globals['_ROLLBACKMODELREQUEST']._serialized_end=2926
-  _globals['_ROLLBACKMODELRESPONSE']._serialized_start=2928
-  _globals['_ROLLBACKMODELRESPONSE']._serialized_end=2993
-  _globals['_SETCALIBRATIONREQUEST']._serialized_start=2995
-  _globals['_SETCALIBRATIONREQUEST']._serialized_end=3068
-  _globals['_SETCALIBRATIONRESPONSE']._serialized_start=3070
-  _globals['_SETCALIBRATIONRESPONSE']._serialized_end=3136
-  _globals['_GATEWAYSERVICE']._serialized_start=3287
-  _globals['_GATEWAYSERVICE']._serialized_end=4354
+  _globals['_LISTRECORDINGSREQUEST']._serialized_end=1679
+  _globals['_LISTRECORDINGSRESPONSE']._serialized_start=1681
+  _globals['_LISTRECORDINGSRESPONSE']._serialized_end=1777
+  _globals['_WATCHRECORDINGREQUEST']._serialized_start=1779
+  _globals['_WATCHRECORDINGREQUEST']._serialized_end=1814
+  _globals['_WATCHRECORDINGRESPONSE']._serialized_start=1816
+  _globals['_WATCHRECORDINGRESPONSE']._serialized_end=1886
+  _globals['_REANALYSERECORDINGREQUEST']._serialized_start=1888
+  _globals['_REANALYSERECORDINGREQUEST']._serialized_end=1979
+  _globals['_REANALYSERECORDINGRESPONSE']._serialized_start=1981
+  _globals['_REANALYSERECORDINGRESPONSE']._serialized_end=2055
+  _globals['_SITEMODELS']._serialized_start=2058
+  _globals['_SITEMODELS']._serialized_end=2230
+  _globals['_STOREDMODEL']._serialized_start=2232
+  _globals['_STOREDMODEL']._serialized_end=2350
+  _globals['_ACTIVATION']._serialized_start=2353
+  _globals['_ACTIVATION']._serialized_end=2525
+  _globals['_CALIBRATION']._serialized_start=2527
+  _globals['_CALIBRATION']._serialized_end=2618
+  _globals['_LISTMODELSREQUEST']._serialized_start=2620
+  _globals['_LISTMODELSREQUEST']._serialized_end=2639
+  _globals['_LISTMODELSRESPONSE']._serialized_start=2641
+  _globals['_LISTMODELSRESPONSE']._serialized_end=2703
+  _globals['_ADDMODELREQUEST']._serialized_start=2705
+  _globals['_ADDMODELREQUEST']._serialized_end=2769
+  _globals['_ADDMODELRESPONSE']._serialized_start=2771
+  _globals['_ADDMODELRESPONSE']._serialized_end=2801
+  _globals['_ACTIVATEMODELREQUEST']._serialized_start=2803
+  _globals['_ACTIVATEMODELREQUEST']._serialized_end=2837
+  _globals['_ACTIVATEMODELRESPONSE']._serialized_start=2839
+  _globals['_ACTIVATEMODELRESPONSE']._serialized_end=2904
+  _globals['_ROLLBACKMODELREQUEST']._serialized_start=2906
+  _globals['_ROLLBACKMODELREQUEST']._serialized_end=2940
+  _globals['_ROLLBACKMODELRESPONSE']._serialized_start=2942
+  _globals['_ROLLBACKMODELRESPONSE']._serialized_end=3007
+  _globals['_SETCALIBRATIONREQUEST']._serialized_start=3009
+  _globals['_SETCALIBRATIONREQUEST']._serialized_end=3082
+  _globals['_SETCALIBRATIONRESPONSE']._serialized_start=3084
+  _globals['_SETCALIBRATIONRESPONSE']._serialized_end=3150
+  _globals['_GATEWAYSERVICE']._serialized_start=3301
+  _globals['_GATEWAYSERVICE']._serialized_end=4368
 # @@protoc_insertion_point(module_scope)

@@ -3,7 +3,7 @@
 import base64
 import io
 import json
-from contextlib import closing, suppress
+from contextlib import suppress
 from types import SimpleNamespace
 
 import httpx
@@ -12,14 +12,10 @@ import pydicom
 import pytest
 from pydicom import uid
 from pynetdicom import AE
-from sqlalchemy import insert, update
 
 from tests.dicoms import SECRETS, multi_frame, voice, waveform
-from tests.hospital import deliveries, running_fhir_server, running_pacs, settled, sign, unused_port, validated
+from tests.hospital import deliveries, move, running_fhir_server, running_pacs, settled, sign, unused_port, validated
 from tests.suite import COMPLETED, STAND_INS, SUBSCRIBERS, result, running_suite, until, upload
-from voxfold_gateway.database import Database
-from voxfold_gateway.hospital.deliveries import note_change
-from voxfold_gateway.tables import patients, recordings
 from voxfold_runtime.ports import LOOPBACK
 
 
@@ -154,19 +150,9 @@ def test_each_site_has_its_own_destinations(hospital):
     assert len(documents_of(hospital, "8")) == 1
 
 
-def move(hospital, recording, identifier):
-    def work(connection):
-        connection.execute(insert(patients).values(id=identifier, site="main", issuer="", identifier=identifier))
-        connection.execute(update(recordings).filter_by(id=recording["id"]).values(patient_id=identifier))
-        note_change(connection, recording["id"])
-
-    with closing(Database(hospital.suite.data)) as database:
-        database.transact(work)
-
-
 def test_a_moved_report_is_withdrawn_where_it_can_be_and_flagged_where_not(hospital):
     settled(hospital.client, recording := upload(hospital.client, voice(PatientID="wrong")).json())
-    move(hospital, recording, "right")
+    move(hospital.client, recording, "right")
     state = settled(hospital.client, recording)
     assert (state["fhir"].get("misfiled"), state["pacs"]["misfiled"]) == (None, True)
     old, new = hospital.fhir.reports(recording["id"])
@@ -177,6 +163,9 @@ def test_a_moved_report_is_withdrawn_where_it_can_be_and_flagged_where_not(hospi
     (document,) = documents_of(hospital, "right")
     assert not any(secret in str(document) for secret in SECRETS)
     assert any(each.get("misfiled") for each in hospital.client.get("/v1/deliveries").json()["deliveries"])
+    trail = hospital.client.post("/v1/audit", json={"who": "delivery", "recording_id": recording["id"]}).json()
+    assert sorted(entry["detail"] for entry in trail["entries"]) == ["preliminary report"] * 4 + ["withdrawal"]
+    assert hospital.client.delete(f"/v1/recordings/{recording['id']}").json()["delivered_to"] == ["fhir", "pacs"]
 
 
 def test_a_refused_report_holds_up_no_other_and_leaves_nothing_to_withdraw(hospital):
@@ -184,7 +173,7 @@ def test_a_refused_report_holds_up_no_other_and_leaves_nothing_to_withdraw(hospi
     refused = upload(client, patient="unknown-patient").json()
     assert "404" in until(lambda: deliveries(client, refused)["fhir"].get("reason"))
     assert settled(client, upload(client, patient="9").json())["fhir"]["state"] == "delivered"
-    move(hospital, refused, "known")
+    move(hospital.client, refused, "known")
     assert not settled(client, refused)["fhir"].get("misfiled")
     assert hospital.fhir.statuses(refused["id"]) == ["preliminary"]
     assert "unknown-patient" not in hospital.suite.log.read_text()

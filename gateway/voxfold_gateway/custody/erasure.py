@@ -1,0 +1,40 @@
+"""Erasing the rows of a recording or a patient. The same transaction leaves the order to remove the files."""
+
+from sqlalchemy import Connection, delete, select
+
+from voxfold_api.v1.custody_pb2 import Erasure
+from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_gateway import outbox
+from voxfold_gateway.audit.trail import Action, note
+from voxfold_gateway.custody import holds, patients, tombstones
+from voxfold_gateway.custody.managed import Managed
+from voxfold_gateway.hospital.tables import deliveries
+from voxfold_gateway.tables import analyses, recordings, sent_steps, uploads
+from voxfold_gateway.tables import patients as patient_rows
+
+
+def erase(connection: Connection, managed: Managed) -> Erasure:
+    """All of it or, if any of it is under a hold, nothing."""
+    holds.refuse_if_held(connection, managed)
+    which = recordings.c.id if managed.recording_id else recordings.c.patient_id
+    rows = connection.execute(select(recordings).where(which == managed.id).with_for_update()).all()
+    targets: set[str] = set()
+    named = {managed.patient_id}
+    for row in rows:
+        holds.refuse_if_held(connection, Managed(managed.admin, None, row.id))
+        for delivery in connection.execute(select(deliveries).filter_by(recording_id=row.id)):
+            targets |= {delivery.target} if delivery.report_id or delivery.misfiled else set()
+            named.add(delivery.filed_under)
+        # The other tables follow `recordings` by their foreign keys.
+        for table in (sent_steps, analyses, uploads):
+            connection.execute(delete(table).filter_by(recording_id=row.id))
+        connection.execute(delete(recordings).filter_by(id=row.id))
+        tombstones.add(connection, row.id, row.token_id, row.idempotency_key)
+        outbox.add_event(connection, "erased", Recording(id=row.id, site=row.site))
+        note(connection, managed.admin, Action.ERASE, "recording", recording_id=row.id, patient_id=row.patient_id)
+    if not managed.recording_id:
+        connection.execute(delete(patient_rows).filter_by(id=managed.id))
+        note(connection, managed.admin, Action.ERASE, "patient", patient_id=managed.id)
+    for patient_id in filter(None, named):
+        patients.drop_if_unused(connection, patient_id)
+    return Erasure(recording_ids=[row.id for row in rows], delivered_to=sorted(targets))

@@ -1,0 +1,49 @@
+"""Filing a recording under another patient, or at another site."""
+
+from sqlalchemy import Connection, select, update
+
+from voxfold_api.v1.custody_pb2 import Move
+from voxfold_api.v1.gateway_pb2 import UploadHeader
+from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_gateway import graph, outbox, records
+from voxfold_gateway.audit.trail import Action, note_recordings
+from voxfold_gateway.clinic import hooks
+from voxfold_gateway.custody import holds, patients
+from voxfold_gateway.custody.managed import managed_recording
+from voxfold_gateway.intake import check_header, normalised
+from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.tables import analyses, recordings
+from voxfold_runtime.errors import Code, RefusalError
+
+
+def move(connection: Connection, caller: Caller, recording_id: str, to: Move) -> tuple[Recording, Recording]:
+    """Its analyses and reviews go with it. Gives the recording before and after."""
+    managed = managed_recording(connection, caller, recording_id)
+    before = records.get(connection, caller, recording_id)
+    site, patient = caller.at(to.site or before.site).require(Role.ADMIN).site, normalised(to.patient)
+    check_header(UploadHeader(parts=before.parts, settings=before.settings, patient=patient))
+    if (site, patient) == (before.site, before.patient):
+        return before, before
+    holds.refuse_if_held(connection, managed)
+    note_recordings(connection, caller, Action.MOVE, [recording_id], "out")
+    filing = {"site": site, "patient_id": patients.find_or_add(connection, site, patient)}
+    connection.execute(update(recordings).filter_by(id=recording_id).values(filing))
+    note_recordings(connection, caller, Action.MOVE, [recording_id], "in")
+    if site != before.site:
+        _change_site(connection, before, site)
+    after = records.get(connection, caller, recording_id)
+    hooks.moved(connection, after)
+    for told in {each.site: each for each in (before, after)}.values():
+        outbox.add_event(connection, "moved", told)
+    patients.drop_if_unused(connection, managed.patient_id)
+    return before, after
+
+
+def _change_site(connection: Connection, latest: Recording, site: str) -> None:
+    if not graph.is_finished(latest):  # Its jobs wait in the queues of its site.
+        raise RefusalError(Code.ABORTED, "The recording is still being analysed. Wait for its result first.")
+    for stored in connection.scalars(select(analyses.c.result).filter_by(recording_id=latest.id)).all():
+        analysis = Recording.FromString(stored)
+        analysis.site = site
+        row = update(analyses).filter_by(recording_id=latest.id, number=analysis.analysis)
+        connection.execute(row.values(result=analysis.SerializeToString()))

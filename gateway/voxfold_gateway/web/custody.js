@@ -1,0 +1,61 @@
+// What an admin may do with a recording or a patient: move, hold and erase.
+
+import { api } from "./api.js";
+import { field, h, modal, notice, put, select } from "./dom.js";
+import { moment, quoted } from "./words.js";
+
+const DESTINATIONS = { fhir: "the FHIR server", pacs: "the PACS" };
+
+export const holdNotice = (hold, whose) =>
+  hold && notice("", h("strong", {}, `${whose} is under a legal hold: `), quoted(hold.reason),
+    h("span", { class: "muted" }, " · ", quoted(hold.placed_by), `, ${moment(hold.placed_at)}`));
+
+function askToMove(path, { patient = {}, site }, session, done) {
+  const text = (value) => h("input", { value, maxlength: 256, autocomplete: "off" });
+  const [identifier, issuer] = [text(patient.identifier), text(patient.issuer)];
+  const sites = Object.keys(session.roles).filter((each) => session.roles[each] === "admin").sort();
+  const where = select({}, Object.fromEntries(sites.map((each) => [each, each])), site);
+  const move = () => api(`${path}/move`, { json: { patient: { identifier: identifier.value, issuer: issuer.value }, site: where.value } });
+  modal("Move to another patient", "Move", async () => done(await move()),
+    h("p", { class: "muted" }, "Its analyses and reviews go with it. A report in the FHIR server is withdrawn from the earlier patient; one in a PACS must be removed there."),
+    h("div", { class: "fields" }, field("Patient's identifier", identifier), field("Issued by", issuer), sites.length > 1 && field("Site", where)));
+}
+
+function askToHold(path, hold, done) {
+  const reason = h("input", { required: true, maxlength: 1000, autocomplete: "off" });
+  const change = (options) => async () => done(await api(`${path}/hold`, options()));
+  if (hold) modal("Release the legal hold", "Release", change(() => ({ method: "DELETE" })),
+    h("p", {}, "What is older than the site's retention period is then erased within minutes."));
+  else modal("Place a legal hold", "Hold", change(() => ({ method: "PUT", json: { reason: reason.value } })),
+    h("p", { class: "muted" }, "While it stands, nobody can erase or move this, and no retention period applies."),
+    field("Reason, such as a case number", reason));
+}
+
+function askToErase(path, what) {
+  async function erase() {
+    const main = document.querySelector("main");
+    const { recording_ids: ids = [], delivered_to: copies = [], files_removed: isGone } = await api(path, { method: "DELETE" });
+    put(main, h("div", { class: "stack" },
+      h("h1", {}, "Erased"),
+      notice("", `${ids.length} ${ids.length === 1 ? "recording was" : "recordings were"} erased. `,
+        !isGone && "The media store is away, and the files go as soon as it is back."),
+      copies.length > 0 && notice("warning", `A report was sent to ${copies.map((each) => DESTINATIONS[each]).join(" and ")}. Have it removed there.`),
+      h("a", { href: "#/" }, "Back to the worklist"))).focus();
+  }
+  modal("Erase for good", "Erase", erase,
+    h("p", {}, "This removes ", what, ", with all files, results and reviews. Backups and reports that were sent elsewhere are not touched."),
+    h("label", {}, h("input", { type: "checkbox", required: true }), " I understand that this cannot be undone"));
+}
+
+/** `kind` is "recording" or "patient", and `about` a Recording or a PatientVisits. `done` is called after a change. */
+export function custodyCard(kind, about, { hold, isHeld = hold, what }, session, done) {
+  if (session.roles[about.site] !== "admin") return null;
+  const path = `/v1/${kind}s/${about.id}`;
+  return h("section", { class: "card row spread", "aria-label": "Administration" },
+    h("h2", {}, "Administration"),
+    h("div", { class: "row" },
+      h("a", { class: "button quiet", href: `#/audit?${kind}_id=${about.id}&site=${about.site}` }, "Audit trail"),
+      kind === "recording" && !about.rig && h("button", { disabled: Boolean(isHeld), onclick: () => askToMove(path, about, session, done) }, "Move"),
+      h("button", { onclick: () => askToHold(path, hold, done) }, hold ? "Release hold" : "Legal hold"),
+      h("button", { class: "danger", disabled: Boolean(isHeld), onclick: () => askToErase(path, what) }, `Erase ${kind}`)));
+}
