@@ -24,6 +24,7 @@ FORMATS_WITH_EXACT_LENGTH = {"flac", "aiff", "mov", "matroska"}
 LENGTH_TOLERANCE_S = 0.15
 """Encoders pad or trim up to a few frames."""
 DAMAGED = "The file is damaged or cut off part of the way in. Copy or export it again."
+TOO_LONG = f"The recording is longer than {MAX_DURATION_S // 60} minutes. Split it."
 CUT_OFF = "The file is cut off: it holds less sound than its header promises. Copy or export it again."
 
 
@@ -66,7 +67,9 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
     with _open(file) as container:
         stream = container.streams.audio[0]
         if channel is not None and not 1 <= channel <= stream.channels:
-            raise InputError(f"There is no channel {channel}: the file has {stream.channels}, counted from 1.")
+            raise InputError(
+                f"There is no channel {channel}: the file has {stream.channels}, counted from 1. Name one."
+            )
         rate_hz = min(stream.rate, max_rate_hz)
         columns = stream.channels if channel is None else 1
         # A bytearray grows in place; joining a list of blocks would need twice the memory.
@@ -77,7 +80,7 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
                     raise InputError("The file is damaged: some of its samples are not numbers. Export it again.")
                 decoded += (block if channel is None else block[:, channel - 1]).tobytes()
                 if len(decoded) > 4 * columns * rate_hz * MAX_DURATION_S:
-                    raise InputError(f"The recording is longer than {MAX_DURATION_S // 60} minutes. Split it.")
+                    raise InputError(TOO_LONG)
         except (av.FFmpegError, ValueError) as error:
             raise InputError(DAMAGED) from error
         samples = np.frombuffer(decoded, np.float32).reshape(-1, columns)
@@ -91,7 +94,7 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
 
 def _open(file: BinaryIO) -> InputContainer:
     if not file.seek(0, io.SEEK_END):
-        raise InputError("The file is empty.")
+        raise InputError("The file is empty. Copy or export it again.")
     if is_dicom(file):
         require_reader()
         from voxfold_runtime.dicom.sound import sound_of
@@ -122,22 +125,32 @@ def _open(file: BinaryIO) -> InputContainer:
 
 def _check_limits(container: InputContainer) -> None:
     if not container.streams.audio or container.streams.audio[0].codec_context is None:
-        raise InputError("The file has no sound track that can be decoded.")
+        raise InputError("The file has no sound track that can be decoded. Export the voice as WAV or FLAC.")
     if len(container.streams.audio) > 1 and moving_pictures(container) is None:
         raise InputError(f"The file has {len(container.streams.audio)} sound tracks. Export the one with the voice.")
     stream = container.streams.audio[0]
     low, high = RATE_RANGE_HZ
     if not low <= stream.rate <= high:
-        raise InputError(f"The sampling rate is {stream.rate} Hz; it must be {low} to {high} Hz.")
+        raise InputError(f"The sampling rate is {stream.rate} Hz; it must be {low} to {high} Hz. Export it so.")
     if not 1 <= stream.channels <= MAX_CHANNELS:
-        raise InputError(f"The file has {stream.channels} channels; it must have 1 to {MAX_CHANNELS}.")
+        raise InputError(
+            f"The file has {stream.channels} channels; it must have 1 to {MAX_CHANNELS}. Export the voice's."
+        )
+    if _promised_s(container) > MAX_DURATION_S + LENGTH_TOLERANCE_S:
+        raise InputError(TOO_LONG)
 
 
 def _blocks(container: InputContainer, rate_hz: int) -> Iterator[NDArray[np.float32]]:
     """Blocks of shape (samples, channels)."""
     channels = container.streams.audio[0].channels
-    resampler = av.AudioResampler("flt", rate=rate_hz)
+    resampler, file_rate_hz = av.AudioResampler("flt", rate=rate_hz), 0
     for frame in container.decode(audio=0):
+        file_rate_hz = file_rate_hz or frame.sample_rate
+        if (frame.layout.nb_channels, frame.sample_rate) != (channels, file_rate_hz):
+            raise InputError(
+                "The sampling rate or the channels change part of the way in: the file is damaged, or joins several "
+                "recordings. Export each on its own."
+            )
         for block in resampler.resample(frame):
             yield np.asarray(block.to_ndarray(), np.float32).reshape(-1, channels)
     for block in resampler.resample(None):

@@ -1,6 +1,8 @@
 """Opening a media container so that its content alone decides how it is read, and nothing else gets opened."""
 
+import ctypes
 import io
+from contextlib import suppress
 from typing import BinaryIO
 
 import av
@@ -12,6 +14,13 @@ from voxfold_runtime.dicom.embedded import Embedded
 
 MAX_DECODED_PIXELS = 8192 * 8192
 """No decoder allocates a larger picture, whatever a header claims."""
+MAX_ALLOCATION_BYTES = 257 * 2**20
+"""Holds the largest image file. A header of a few bytes can make FFmpeg build an index of gigabytes."""
+MAX_TRACKS = 32
+
+# PyAV does not wrap av_max_alloc. Windows finds no function through a library that only links to it.
+with suppress(AttributeError):
+    ctypes.CDLL(av._core.__file__).av_max_alloc(ctypes.c_size_t(MAX_ALLOCATION_BYTES))
 
 
 def open_container(file: BinaryIO, formats: str, **options: str) -> InputContainer:
@@ -21,11 +30,12 @@ def open_container(file: BinaryIO, formats: str, **options: str) -> InputContain
     if isinstance(file, Embedded):
         formats, options = file.formats, {**options, **file.options}
         bare = None if "," in formats else formats  # Samples without a header cannot be recognised.
+    guards = {"format_whitelist": formats, "protocol_whitelist": "none", "max_streams": str(MAX_TRACKS)}
     return av.open(
         _Nameless(file),
         "r",
         format=bare,
-        container_options={"format_whitelist": formats, "protocol_whitelist": "none", **options},
+        container_options=guards | options,
         options={"max_pixels": str(MAX_DECODED_PIXELS)},
         metadata_errors="replace",
     )

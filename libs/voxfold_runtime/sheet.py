@@ -5,9 +5,10 @@ import io
 import re
 import unicodedata
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import BinaryIO
 
@@ -20,8 +21,10 @@ from voxfold_runtime.text_file import read_text
 
 MAX_BYTES = 256 * 2**20
 MAX_CELLS = 20_000_000
+MAX_CELLS_WITH_BLANKS = 50_000_000
+"""Excel saves a million empty rows once a whole column has been formatted."""
 MAX_COLUMNS = 2000
-TOP_ROWS = 60
+TOP_ROWS, TOP_CHARACTERS = 60, 2**21
 """The header is sought among these."""
 SEPARATORS = ";\t,|"
 
@@ -40,19 +43,26 @@ class Sheet:
     _separator: str
 
     def __contains__(self, name: str) -> bool:
-        return plain_name(name) in map(plain_name, self.columns)
+        return plain_name(name) in self._places
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def first_of(self, *names: str) -> str:
+        """The first of these names that a column has."""
+        for name in names:
+            if name in self:
+                return name
+        wanted = " or ".join(f'"{name}"' for name in names)
+        found = ", ".join(f'"{column[:40]}"' for column in self.columns[:12])
+        raise InputError(f"The table has no column {wanted}, only {found}. Put that name above its column.")
 
     def texts(self, name: str) -> list[str]:
         return [unicodedata.normalize("NFC", cell.strip()) for cell in self._cells[self._place(name)]]
 
     def numbers(self, name: str) -> NDArray[np.float64]:
         """NaN stands for an empty cell, and for NA, n/a or NaN."""
-        place = self._place(name)
-        marks = {plain_mark(column[:TOP_ROWS]) for column in self._cells} - {None}
-        mark = marks.pop() if len(marks) == 1 else None
+        place, mark = self._place(name), self._decimal_mark
         if not mark and self._separator == "," and not any("," in cell for cell in self._cells[place]):
             mark = "."
         return parse_numbers(self._cells[place], self.lines, column=self.columns[place], mark=mark)
@@ -63,13 +73,23 @@ class Sheet:
         return cell_error(self.lines[row], self.columns[place], self._cells[place][row], problem)
 
     def _place(self, name: str) -> int:
-        places = [place for place, column in enumerate(self.columns) if plain_name(column) == plain_name(name)]
+        places = self._places[plain_name(self.first_of(name))]
         if len(places) > 1:
             raise InputError(f'{len(places)} columns are named "{name}". Keep one, or rename the others.')
-        if not places:
-            found = ", ".join(f'"{column[:40]}"' for column in self.columns[:12])
-            raise InputError(f'The table has no column "{name}", only {found}. Put that name above its column.')
         return places[0]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place, column in enumerate(self.columns):
+            places[plain_name(column)].append(place)
+        return places
+
+    @cached_property
+    def _decimal_mark(self) -> str | None:
+        """The one that the top of the table shows, if its columns agree."""
+        marks = {plain_mark(column[:TOP_ROWS]) for column in self._cells} - {None}
+        return marks.pop() if len(marks) == 1 else None
 
 
 def plain_name(name: str) -> str:
@@ -79,9 +99,12 @@ def plain_name(name: str) -> str:
 
 def read_sheet(file: BinaryIO, *, expecting: Collection[str] = ()) -> Sheet:
     """Read a table with named columns. `expecting` has names that may occur, and helps to pass over title rows."""
-    content = read_text(file, max_bytes=MAX_BYTES, save_as="CSV (UTF-8), not as a workbook such as .xlsx").encode()
-    separator, header_line = _find_header(content, {plain_name(name) for name in expecting})
-    rows = _rows(content, separator, from_line=header_line, strict=True)
+    text = read_text(file, max_bytes=MAX_BYTES, save_as="CSV (UTF-8), not as a workbook such as .xlsx")
+    separator, header_line = _find_header(text[:TOP_CHARACTERS].encode(), {plain_name(name) for name in expecting})
+    too_many_cells = f"The table has over {MAX_CELLS:,} cells. Split it, or leave out what is not needed."
+    if text.count(separator) + max(map(text.count, "\r\n")) > MAX_CELLS_WITH_BLANKS:
+        raise InputError(too_many_cells)
+    rows = _rows(text.encode(), separator, from_line=header_line, strict=True)
     header = [name.strip() for name in next(rows)[1]]
     width = len(header)
     if not any(header[MAX_COLUMNS:]):
@@ -101,9 +124,9 @@ def read_sheet(file: BinaryIO, *, expecting: Collection[str] = ()) -> Sheet:
         cells += row
         lines.append(line)
         if len(cells) > MAX_CELLS:
-            raise InputError(f"The table has over {MAX_CELLS:,} cells. Split it, or leave out what is not needed.")
+            raise InputError(too_many_cells)
     if not lines:
-        raise InputError(f"The table has no rows under its header on line {header_line}.")
+        raise InputError(f"The table has no rows under its header on line {header_line}. Give each case a row.")
     named = [place for place in range(width) if header[place]]
     return Sheet([header[place] for place in named], lines, [cells[place::width] for place in named], separator)
 

@@ -1,13 +1,22 @@
 """The text in a file that a spreadsheet, Praat or an editor saved."""
 
+from math import inf
 from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
 from voxfold_runtime.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-"""In order of trust: cp1252 decodes nearly any bytes."""
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+
+
+def decode_text(content: bytes) -> str:
+    # A sample of one byte leaves the library no statistics, by which it takes some UTF-8 tables for cp1252.
+    return str(
+        from_bytes(
+            content, steps=1, chunk_size=1, threshold=inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        ).best()
+    )
 
 
 def read_text(file: BinaryIO, *, max_bytes: int, save_as: str) -> str:
@@ -15,9 +24,6 @@ def read_text(file: BinaryIO, *, max_bytes: int, save_as: str) -> str:
     content = file.read(max_bytes + 1)
     if len(content) > max_bytes:
         raise InputError(f"The file is larger than {max_bytes // 2**20} MB. Split it, or leave out what is not needed.")
-    # No text is too untidy to pass: tables of numbers look like noise to the library's measure.
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
+    if "\0" in (text := decode_text(content)):
         raise InputError(f"The file is not plain text. Save it as {save_as}.")
-    return str(match)
+    return text

@@ -52,8 +52,8 @@ def test_only_outlines_that_leap_open_have_a_floor():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("time,width\n0,1\n1,2", "no column time_s or time_ms"),
-        ("time_s,width\n0,1\n1,2", "no column width_mm or width_px"),
+        ("time,width\n0,1\n1,2", 'no column "time_s" or "time_ms"'),
+        ("time_s,width\n0,1\n1,2", 'no column "width_mm" or "width_px"'),
         ("time_s,width_mm\n0,1\n,2\n0.2,1", "Line 3.*no time"),
         ("time_s,width_mm\n0,1\n0.1,wide", "Line 3.*wide"),
         ("time_s,width_mm\n0,1\n0.1,1e300", "Line 3.*too large"),

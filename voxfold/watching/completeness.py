@@ -16,7 +16,6 @@ from voxfold_runtime.audio_file import RATE_RANGE_HZ, read_audio
 from voxfold_runtime.declared_length import Length, check_length
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.video import recognition
-from voxfold_runtime.video.container import declared_bytes
 from voxfold_runtime.video.folders import LAST_NUMBER, image_files, refuse_gaps
 from voxfold_runtime.video.images import read_picture
 from voxfold_runtime.video.reading import open_video
@@ -106,8 +105,7 @@ def _video(path: Path, sidecar: Path | None) -> Inspection:
         notes = opened.enter_context(sidecar.open("rb")) if sidecar else None
         with open_video(file, sidecar=notes):
             pass
-        kind = recognition.kind_of(file)
-        if kind in (recognition.Kind.AVI, recognition.Kind.MATROSKA) and not declared_bytes(file, kind):
+        if check_length(file) is Length.UNFINISHED:
             return Inspection(True, State.UNFINISHED, NO_LENGTH)
     return _with_sidecar(sidecar, frames=None)
 

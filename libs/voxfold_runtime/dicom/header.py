@@ -13,6 +13,7 @@ from pydicom.encaps import parse_basic_offsets, parse_fragments
 from pydicom.filereader import read_dataset
 from pydicom.tag import BaseTag, Tag
 
+from voxfold_runtime.bounded_file import BoundedFile
 from voxfold_runtime.dicom.embedded import Embedded, Extent
 from voxfold_runtime.dicom.recognition import PREAMBLE_BYTES
 from voxfold_runtime.errors import InputError, RefusalError
@@ -127,9 +128,10 @@ def fragments(file: BinaryIO, header: Header) -> list[Extent]:
     with parsing():
         file.seek(header.bulk.start)
         parse_basic_offsets(_bounded(file))
-        _, items = parse_fragments(file)
+        _, items = parse_fragments(bounded := _bounded(file))
         file.seek(items[-1] + 4)
-        end = items[-1] + ITEM_HEADER_BYTES + int.from_bytes(file.read(4), "little")
+        # pydicom takes the bound's error for the end of the fragments, and this read raises it again.
+        end = items[-1] + ITEM_HEADER_BYTES + int.from_bytes(bounded.read(4), "little")
         file.seek(end)
     if file.read(len(SEQUENCE_END)) != SEQUENCE_END:
         raise InputError(CUT_OFF)
@@ -142,17 +144,6 @@ def stream_of(file: BinaryIO, header: Header) -> BinaryIO:
     return cast(BinaryIO, Embedded(file, fragments(file, header), STREAM_FORMATS))
 
 
-class _Bounded:
-    def __init__(self, file: BinaryIO) -> None:
-        self.seek, self.tell, self._read = file.seek, file.tell, file.read
-        self._left = MAX_HEADER_BYTES
-
-    def read(self, count: int) -> bytes:
-        self._left -= count
-        if self._left < 0:
-            raise InputError(f"The DICOM header is damaged, or over {MAX_HEADER_BYTES // 2**20} MB. Export it again.")
-        return self._read(count)
-
-
 def _bounded(file: BinaryIO) -> BinaryIO:
-    return cast(BinaryIO, _Bounded(file))
+    refusal = "The DICOM file is damaged, or has too large a header or too many fragments. Export it again."
+    return cast(BinaryIO, BoundedFile(file, MAX_HEADER_BYTES, refusal))

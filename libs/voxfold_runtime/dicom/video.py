@@ -45,6 +45,7 @@ IMAGE_CODECS = {
 PLAIN_SYNTAXES = (uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian, uid.ExplicitVRBigEndian, uid.RLELossless)
 SAMPLES = {"MONOCHROME1": 1, "MONOCHROME2": 1, "RGB": 3, "YBR_FULL": 3, "YBR_FULL_422": 2}
 """How many are stored for each pixel, by Photometric Interpretation."""
+RLE_HEADER_BYTES = 64
 MISCOUNTED_FRAMES = 2
 """Programs that wrap a stream work its number of frames out from its duration."""
 
@@ -105,6 +106,7 @@ def _stream(file: BinaryIO, header: Header, rate: Rate | NoRate, is_timed: bool)
 def _checked_geometry(header: Header) -> Geometry:
     attributes = header.attributes
     check_size(attributes.Columns, attributes.Rows)
+    check_count(header.frames, attributes.Columns * attributes.Rows)
     if header.syntax not in (*IMAGE_CODECS, *PLAIN_SYNTAXES):
         raise InputError(f"The DICOM frames are coded as {header.syntax.name}. Export them uncompressed, or as JPEG.")
     is_known = attributes.PhotometricInterpretation in SAMPLES and attributes.BitsAllocated in (8, 16)
@@ -145,7 +147,9 @@ def _plain(file: BinaryIO, header: Header) -> tuple[Frames, Levels]:
     shape = (attributes.Rows, attributes.Columns, SAMPLES[colours])
     frame_bytes = math.prod(shape) * word.itemsize
     if header.syntax.is_encapsulated:
-        if max(extent.length for extent in fragments(file, header)) > MAX_IMAGE_BYTES:
+        # Run-length coding has one fragment a frame, and at worst doubles it. pydicom unpacks whatever is there.
+        lengths = [extent.length for extent in fragments(file, header)]
+        if len(lengths) != header.frames or max(lengths) > 2 * frame_bytes + RLE_HEADER_BYTES:
             raise InputError(DAMAGED)
     elif (needed := header.frames * frame_bytes) + needed % 2 != length:
         raise InputError(CUT_OFF if needed > length else DAMAGED)

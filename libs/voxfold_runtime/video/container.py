@@ -5,7 +5,7 @@ import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain
 from typing import BinaryIO
 
 import av
@@ -13,6 +13,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from voxfold_runtime.containers import moving_pictures, open_container, skip_other_tracks
+from voxfold_runtime.declared_length import Length, check_length
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.video import decoded
 from voxfold_runtime.video.grey import Levels, Picture
@@ -25,24 +26,24 @@ MAX_REORDERED_FRAMES = 16
 """H.264 and H.265 store a frame at most this far from its place."""
 EDIT_ROUNDING_S = 1 / 500
 """An MP4 edit list counts in 1/1000 or 1/600 s, so rounding alone can hide a high-speed video's last frames."""
-UNFINISHED_AVI_BYTES = 0xFFFF_FFFF
-MATROSKA_SEGMENT = bytes.fromhex("18538067")
+COUNTED_BYTES = 32 * 2**20
+"""The frames in so much of a file are counted on opening, so that a small file cannot hide hours of decoding."""
 
 
 def open_source(file: BinaryIO, kind: Kind, *, is_timed: bool) -> Source:
     """`is_timed` says that the capture rate is known from elsewhere, so that a lost frame would falsify time."""
     size = file.seek(0, io.SEEK_END)
-    if size < declared_bytes(file, kind):
+    if check_length(file) is Length.CUT_OFF:
         raise InputError(CUT_OFF)
     with _track(file, {}) as (container, track):
         check_size(track.width, track.height)
-        check_count(len(track.index_entries))
+        check_count(len(track.index_entries), track.width * track.height)
         if kind is Kind.MP4 and any(entry.pos + entry.size > size for entry in track.index_entries):
             raise InputError(CUT_OFF)
         options = {"ignore_editlist": "1"} if kind is Kind.MP4 and _is_trimmed_by_rounding(track) else {}
         codec, has_sound = track.codec_context.codec.canonical_name, bool(container.streams.audio)
         clock = _clock(container, track, kind)
-        ticks = sorted(_tick(packet, kind) for packet in islice(_packets(container, track), SURVEYED_FRAMES))
+        ticks = _survey(container, track, kind)
         rate = clock.capture_rate(ticks[: SURVEYED_FRAMES - MAX_REORDERED_FRAMES])
     levels = _levels(file, options)
 
@@ -88,6 +89,19 @@ def _clock(container: InputContainer, track: VideoStream, kind: Kind) -> Clock:
 
 def _packets(container: InputContainer, track: VideoStream) -> Iterator["av.Packet[VideoStream]"]:
     return (packet for packet in container.demux(track) if packet.size)
+
+
+def _survey(container: InputContainer, track: VideoStream, kind: Kind) -> list[int]:
+    """The first frames' timestamps, in order."""
+    ticks, seen_bytes, frame_pixels = [], 0, track.width * track.height
+    for count, packet in enumerate(_packets(container, track), start=1):
+        check_count(count, frame_pixels)
+        seen_bytes += packet.size
+        if count <= SURVEYED_FRAMES:
+            ticks.append(_tick(packet, kind))
+        elif kind is Kind.MP4 or seen_bytes > COUNTED_BYTES:  # An MP4 file's index has every frame.
+            break
+    return sorted(ticks)
 
 
 def _tick(packet: "av.Packet[VideoStream]", kind: Kind) -> int:
@@ -139,25 +153,3 @@ def _sample(container: InputContainer, track: VideoStream) -> Iterator[av.VideoF
 def _is_trimmed_by_rounding(track: VideoStream) -> bool:
     hidden = track.frames - sum(not entry.is_discard for entry in track.index_entries)
     return 0 < hidden <= EDIT_ROUNDING_S * (track.average_rate or 0)
-
-
-def declared_bytes(file: BinaryIO, kind: Kind) -> int:
-    """The length that an AVI or Matroska file declares, or 0. FFmpeg reads a shorter one without complaint."""
-    if kind is Kind.AVI:
-        end = 0
-        # An AVI file of more than a gigabyte is a row of RIFF chunks.
-        while file.seek(end) == end and (header := file.read(8)).startswith(b"RIFF"):
-            length = int.from_bytes(header[4:], "little")
-            if length in (0, UNFINISHED_AVI_BYTES):
-                break
-            end += 8 + length
-        return end
-    file.seek(0)
-    before, found, after = file.read(256).partition(MATROSKA_SEGMENT)
-    if kind is not Kind.MATROSKA or not after:
-        return 0
-    # An EBML length: its leading zeros count its further bytes, and all ones mean "unknown", as in a live recording.
-    width = 9 - after[0].bit_length()
-    unknown = 2 ** (7 * width) - 1
-    length = int.from_bytes(after[:width]) & unknown
-    return 0 if length == unknown else len(before + found) + width + length

@@ -1,16 +1,13 @@
 """PNG, TIFF, BMP and JPEG images, alone or as the frames in a ZIP."""
 
-import lzma
 import re
 import struct
 import zipfile
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
-from typing import IO, BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, cast
 
 import av
 import numpy as np
@@ -19,21 +16,14 @@ from voxfold_runtime.errors import InputError
 from voxfold_runtime.video import decoded, tiff
 from voxfold_runtime.video.folders import frames_among
 from voxfold_runtime.video.grey import Geometry, Grey, Levels, Picture, scale_into
-from voxfold_runtime.video.source import NoRate, Source, check_count
+from voxfold_runtime.video.source import NoRate, Source, check_count, check_size
+from voxfold_runtime.zip_file import open_zip, read_entry
 
 MAX_IMAGE_BYTES = 256 * 2**20
 CODECS = {"png": rb"\x89PNG", "tiff": rb"II\*\0|MM\0\*", "bmp": rb"BM", "mjpeg": rb"\xff\xd8\xff"}
 """FFmpeg's decoders, and how their files start."""
-ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-    OverflowError,
-)
+MAX_BYTES_A_PIXEL, MAX_METADATA_BYTES = 8, 2**20
+"""What a ZIP may unpack to, on average for each frame."""
 
 
 class _Image(NamedTuple):
@@ -45,7 +35,9 @@ class _Image(NamedTuple):
 def read_picture(file: BinaryIO) -> Grey:
     """One image as upright grey, of shape (height, width)."""
     file.seek(0)
-    _, frame, geometry = _decode(file, "The image")
+    if len(content := file.read(MAX_IMAGE_BYTES + 1)) > MAX_IMAGE_BYTES:
+        raise InputError(f"The image is larger than {MAX_IMAGE_BYTES // 2**20} MB. Export it at a smaller size.")
+    _, frame, geometry = _decode(content, "The image")
     levels = decoded.declared_levels(frame) or decoded.measured_levels([frame])
     brightness = Picture(decoded.Unpacker().pixels(frame), levels, geometry).upright()
     grey = np.empty(brightness.shape, np.uint8)
@@ -54,13 +46,18 @@ def read_picture(file: BinaryIO) -> Grey:
 
 
 def open_source(file: BinaryIO) -> Source:
-    with _zip_errors():
-        archive = zipfile.ZipFile(file)
+    archive = open_zip(file)
     entries = _frame_entries(archive)
 
     def decode(number: int) -> _Image:
-        with _zip_errors(), archive.open(entries[number]) as image:
-            return _decode(image, f"Image {number + 1} of {len(entries)}")
+        subject = f"Image {number + 1} of {len(entries)}"
+        return _decode(read_entry(archive, entries[number], max_bytes=MAX_IMAGE_BYTES, subject=subject), subject)
+
+    codec, first, _ = decode(0)
+    check_size(first.width, first.height)
+    check_count(len(entries), frame_pixels := first.width * first.height)
+    if sum(entry.file_size for entry in entries) / len(entries) > MAX_BYTES_A_PIXEL * frame_pixels + MAX_METADATA_BYTES:
+        raise InputError("The images are far larger than their pixels need. Export them without layers or metadata.")
 
     @cache
     def word_levels() -> Levels:
@@ -74,25 +71,16 @@ def open_source(file: BinaryIO) -> Source:
             levels = decoded.declared_levels(frame) or word_levels()
             yield Picture(unpacker.pixels(frame), levels, geometry)
 
-    return Source(decode(0).codec, NoRate("Images do not say at what rate they were captured."), pictures)
-
-
-@contextmanager
-def _zip_errors() -> Iterator[None]:
-    try:
-        yield
-    except ZIP_ERRORS as error:
-        raise InputError("The ZIP file is damaged, cut off or encrypted. Pack the images again.") from error
+    return Source(codec, NoRate("Images do not say at what rate they were captured."), pictures)
 
 
 def _frame_entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     entries = {PurePosixPath(entry.filename.replace("\\", "/")): entry for entry in archive.infolist()}
     paths = frames_among(path for path in entries if not any(map(_is_set_aside, path.parent.parts)))
     if not paths:
-        raise InputError("There are no PNG, TIFF, BMP or JPEG frames in the folder or ZIP file.")
+        raise InputError("There are no PNG, TIFF, BMP or JPEG frames in the folder or ZIP file. Export them as such.")
     if len({path.parent for path in paths}) > 1:
         raise InputError("The ZIP file has images in several folders. Pack each recording on its own.")
-    check_count(len(paths))
     return [entries[path] for path in paths]
 
 
@@ -100,11 +88,8 @@ def _is_set_aside(folder: str) -> bool:
     return folder.startswith(".") or folder.lower() in ("mask", "masks")
 
 
-def _decode(file: IO[bytes], subject: str) -> _Image:
+def _decode(content: bytes, subject: str) -> _Image:
     """`subject` starts any message."""
-    content = file.read(MAX_IMAGE_BYTES + 1)
-    if len(content) > MAX_IMAGE_BYTES:
-        raise InputError(f"{subject} is larger than {MAX_IMAGE_BYTES // 2**20} MB. Export it at a smaller size.")
     codec = next((codec for codec, start in CODECS.items() if re.match(start, content)), None)
     if codec is None:
         raise InputError(f"{subject} is not a PNG, TIFF, BMP or JPEG file. Export it as one.")

@@ -7,7 +7,6 @@ The offsets here agree with that demuxer and with the readers in pims and pycine
 import io
 import struct
 from collections.abc import Generator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, BinaryIO
 
@@ -50,29 +49,16 @@ STEP_TOLERANCE = 0.25
 """Wide enough for times that were rounded to a microsecond, and too narrow for a lost frame."""
 
 
-@dataclass(frozen=True)
-class _Layout:
-    width: int
-    height: int
-    channels: int
-    bits: int
-    is_bayer: bool
-    levels: Levels
-    geometry: Geometry
-
-    @property
-    def row_bytes(self) -> int:
-        return self.width * self.channels * self.bits // 8
-
-
 def open_source(file: BinaryIO) -> Source:
     cine = _Reader(file)
     compression, frames, bitmap_at, setup_at, offsets_at = cine.fields(0, FILE_HEADER)
     if not frames:
         raise InputError(NO_FRAMES)
-    check_count(frames)
     layout = _layout(cine, compression, bitmap_at, setup_at)
+    check_count(frames, layout.width * layout.height)
     offsets = np.frombuffer(cine.read(offsets_at, 8 * frames), "<u8").tolist()
+    if len(set(offsets)) < frames:
+        raise InputError(DAMAGED)
     _picture(cine, max(offsets), layout)  # Finds a file that is cut off before any work is spent on it.
     _, setup_bytes, _, _, fps, *_ = cine.fields(setup_at, SETUP)
     rate = _rate(fps, _steps_s(cine, setup_at + setup_bytes, offsets_at, frames))
@@ -97,7 +83,7 @@ class _Reader:
         return struct.unpack(layout, self.read(offset, struct.calcsize(layout)))
 
 
-def _layout(cine: _Reader, compression: int, bitmap_at: int, setup_at: int) -> _Layout:
+def _layout(cine: _Reader, compression: int, bitmap_at: int, setup_at: int) -> sensor.Layout:
     width, height, pixel_bits, packing = cine.fields(bitmap_at, BITMAP_HEADER)
     mark, setup_bytes, flip_h, flip_v, _, colour_filter, turn_deg, sensor_bits = cine.fields(setup_at, SETUP)
     if mark != b"ST" or setup_bytes < struct.calcsize(SETUP):
@@ -125,7 +111,7 @@ def _layout(cine: _Reader, compression: int, bitmap_at: int, setup_at: int) -> _
             levels = Levels(black, white)
     # Rows are stored from the bottom up, except in the packed formats.
     geometry = _geometry(upside_down=bool(flip_v) == bool(packing), mirrored=bool(flip_h), turn_deg=turn_deg)
-    return _Layout(width, height, channels, bits, is_bayer, levels, geometry)
+    return sensor.Layout(width, height, channels, bits, is_bayer, levels, geometry)
 
 
 def _geometry(*, upside_down: bool, mirrored: bool, turn_deg: int) -> Geometry:
@@ -135,23 +121,18 @@ def _geometry(*, upside_down: bool, mirrored: bool, turn_deg: int) -> Geometry:
     return Geometry(transposed=bool(turn_deg // 90 % 2), upside_down=upside_down, mirrored=mirrored)
 
 
-def _picture(cine: _Reader, offset: int, layout: _Layout) -> Picture:
+def _picture(cine: _Reader, offset: int, layout: sensor.Layout) -> Picture:
     (annotation_bytes,) = cine.fields(offset, "<I")
     if annotation_bytes < 8:
         raise InputError(DAMAGED)
     (image_bytes,) = cine.fields(offset + annotation_bytes - 4, "<I")
     # As in a bitmap, rows may be padded to four bytes.
-    if image_bytes not in (
-        layout.height * layout.row_bytes,
-        layout.height * (layout.row_bytes + -layout.row_bytes % 4),
-    ):
+    row_bytes = layout.frame_bytes // layout.height
+    if image_bytes not in (layout.frame_bytes, layout.height * (row_bytes + -row_bytes % 4)):
         raise InputError(DAMAGED)
     rows = np.frombuffer(cine.read(offset + annotation_bytes, image_bytes), np.uint8).reshape(layout.height, -1)
-    samples = sensor.unpack(rows[:, : layout.row_bytes].tobytes(), layout.bits)
-    if layout.bits == 10:
-        samples = _p10_to_linear().take(samples)
-    pixels = samples.reshape(layout.height, layout.width, *([3] if layout.channels == 3 else []))
-    return Picture(sensor.bayer_brightness(pixels) if layout.is_bayer else pixels, layout.levels, layout.geometry)
+    samples = sensor.unpack(rows[:, :row_bytes].tobytes(), layout.bits)
+    return layout.picture(_p10_to_linear().take(samples) if layout.bits == 10 else samples)
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Generator
-from dataclasses import dataclass
 from typing import BinaryIO
 
 from voxfold_runtime.errors import InputError
@@ -24,27 +23,13 @@ CHANNELS_AND_BITS = {
 """By the sidecar's "Color Bit"."""
 
 
-@dataclass(frozen=True)
-class _Layout:
-    width: int
-    height: int
-    channels: int
-    bits: int
-    is_bayer: bool
-    levels: Levels
-
-    @property
-    def frame_bytes(self) -> int:
-        return self.width * self.height * self.channels * self.bits // 8
-
-
 def describes_mraw(sidecar: Sidecar) -> bool:
     return sidecar.text("File Format") == "mraw"
 
 
 def open_source(file: BinaryIO, sidecar: Sidecar) -> Source:
     layout, frames = _layout(sidecar), _count(sidecar, "Total Frame")
-    check_count(frames)
+    check_count(frames, layout.width * layout.height)
     size = file.seek(0, io.SEEK_END)
     if size < frames * layout.frame_bytes:
         raise InputError(CUT_OFF)
@@ -55,17 +40,12 @@ def open_source(file: BinaryIO, sidecar: Sidecar) -> Source:
         file.seek(0)
         for _ in range(frames):
             samples = sensor.unpack(file.read(layout.frame_bytes), layout.bits)
-            pixels = samples.reshape(layout.height, layout.width, layout.channels)
-            if layout.channels == 3:
-                yield Picture(pixels[..., ::-1], layout.levels)
-            else:
-                grey = pixels[..., 0]
-                yield Picture(sensor.bayer_brightness(grey) if layout.is_bayer else grey, layout.levels)
+            yield layout.picture(samples.reshape(-1, layout.channels)[:, ::-1])  # Red is stored first.
 
     return Source("mraw", sidecar.rate(), pictures)
 
 
-def _layout(sidecar: Sidecar) -> _Layout:
+def _layout(sidecar: Sidecar) -> sensor.Layout:
     width, height = _count(sidecar, "Image Width"), _count(sidecar, "Image Height")
     check_size(width, height)
     channels, bits = CHANNELS_AND_BITS.get(_count(sidecar, "Color Bit"), (0, 0))
@@ -76,7 +56,8 @@ def _layout(sidecar: Sidecar) -> _Layout:
         raise InputError("The sidecar does not say which of a pixel's bits are used. Save the video again.")
     used = min(used, bits)
     white = (2**used - 1) << (bits - used if side == "higher" else 0)
-    return _Layout(width, height, channels, bits, "bayer" in sidecar.text("Color Type"), Levels(0, white))
+    is_bayer = channels == 1 and "bayer" in sidecar.text("Color Type")
+    return sensor.Layout(width, height, channels, bits, is_bayer, Levels(0, white))
 
 
 def _count(sidecar: Sidecar, name: str) -> int:

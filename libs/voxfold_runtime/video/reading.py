@@ -76,7 +76,7 @@ def open_video(file: BinaryIO, *, sidecar: BinaryIO | None = None, stated_fps: f
 
 def _open_source(file: BinaryIO, sidecar: Sidecar | None, *, is_timed: bool) -> Source:
     if not file.seek(0, io.SEEK_END):
-        raise InputError("The file is empty.")
+        raise InputError("The file is empty. Copy or export it again.")
     kind = kind_of(file)
     if kind is Kind.DICOM:
         require_reader()
@@ -102,7 +102,7 @@ def _blocks(source: Source, shape: tuple[int, int, int]) -> Generator[Grey]:
     block, filled = np.empty(shape, np.uint8), 0
     with closing(source.pictures()) as pictures:
         for count, picture in enumerate(pictures, start=1):
-            check_count(count)
+            check_count(count, shape[1] * shape[2])
             brightness = picture.upright()
             if brightness.shape != shape[1:]:
                 raise InputError(

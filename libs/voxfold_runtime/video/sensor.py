@@ -1,11 +1,33 @@
 """Pixels as cameras dump them: bytes, 16-bit words or packed bits, grey, in colour or behind a Bayer filter."""
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from voxfold_runtime.video.grey import Pixels
+from voxfold_runtime.video.grey import AS_STORED, Geometry, Levels, Picture, Pixels
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    height: int
+    channels: int
+    bits: int
+    is_bayer: bool
+    levels: Levels
+    geometry: Geometry = AS_STORED
+
+    @property
+    def frame_bytes(self) -> int:
+        """Without any padding."""
+        return self.width * self.height * self.channels * self.bits // 8
+
+    def picture(self, samples: Pixels) -> Picture:
+        """From a frame's samples in rows, where a pixel of colour is blue, green and red."""
+        pixels = samples.reshape(self.height, self.width, *([3] if self.channels == 3 else []))
+        return Picture(_bayer_brightness(pixels) if self.is_bayer else pixels, self.levels, self.geometry)
 
 
 def unpack(data: bytes, bits: int) -> Pixels:
@@ -22,6 +44,6 @@ def unpack(data: bytes, bits: int) -> Pixels:
     return samples.ravel()
 
 
-def bayer_brightness(mosaic: Pixels) -> Pixels:
+def _bayer_brightness(mosaic: Pixels) -> Pixels:
     """(R + 2G + B) / 4, which the 3 by 3 binomial filter gives at every pixel of every Bayer pattern."""
     return cv2.GaussianBlur(mosaic, (3, 3), 0)

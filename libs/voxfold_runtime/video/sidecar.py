@@ -2,14 +2,19 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import BinaryIO
 from xml.etree import ElementTree
 
 from voxfold_runtime.errors import InputError
+from voxfold_runtime.text_file import decode_text
 from voxfold_runtime.video.source import FpsSource, NoRate, Rate, is_possible_fps
 
 MAX_BYTES = 16 * 2**20
+MAX_TEXT_BYTES = 2 * 2**20
+"""A .cihx file also has a binary part, which is not parsed."""
 META_RATES = ("Sampling rate (Hz)", "Frames per second [Hz]")
 """As BAGLS and OpenHSV name it."""
 CIHX_PLACES = {
@@ -35,7 +40,7 @@ class Sidecar:
 
     def text(self, name: str) -> str:
         """An entry in lower case, or "" if there is none."""
-        values = {value.strip().lower() for key, value in self.entries if _plain(key) == _plain(name)} - {""}
+        values = self._values.get(_plain(name), set()) - {""}
         if len(values) > 1:
             raise InputError(f'The sidecar has different values for "{name}". Keep the right one.')
         return values.pop() if values else ""
@@ -69,17 +74,25 @@ class Sidecar:
             return NoRate(f"The sidecar gives {found[0]:g} frames/s, which cannot be right.")
         return Rate(found[0], FpsSource.SIDECAR)
 
+    @cached_property
+    def _values(self) -> dict[str, set[str]]:
+        values = defaultdict(set)
+        for name, value in self.entries:
+            values[_plain(name)].add(value.strip().lower())
+        return values
+
 
 def read_sidecar(file: BinaryIO) -> Sidecar:
     """Never refuses: a video can be segmented without its capture rate."""
     file.seek(0)
     content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        return Sidecar(problem=f"The sidecar is larger than {MAX_BYTES // 2**20} MB, which no camera's is.")
     start, end = content.find(b"<cih>"), content.rfind(b"</cih>")
+    written = content if start < 0 else content[start:end] + b"</cih>"
+    if len(content) > MAX_BYTES or len(written) > MAX_TEXT_BYTES:
+        return Sidecar(problem="The sidecar is far larger than any camera's.")
+    text = decode_text(written)
     if start >= 0:
-        return _cihx(content[start:end] + b"</cih>")
-    text = content.decode(json.detect_encoding(content), "replace")
+        return _cihx(text)
     if re.search(r"^[ \t]*[{[]", text, re.MULTILINE):
         return _meta(text)
     lines = (line.partition(":") for line in text.splitlines())
@@ -88,10 +101,10 @@ def read_sidecar(file: BinaryIO) -> Sidecar:
     return Sidecar(problem="The sidecar is empty, or is not a .meta, .cih or .cihx file.")
 
 
-def _cihx(element: bytes) -> Sidecar:
+def _cihx(element: str) -> Sidecar:
     # Only the root element is parsed. Without the document type before it, no entity can be declared.
     try:
-        root = ElementTree.fromstring(element.decode(errors="replace"))
+        root = ElementTree.fromstring(element)
     except ElementTree.ParseError:
         return Sidecar(problem="The sidecar's XML is damaged or cut off.")
     return Sidecar([(name, root.findtext(place, "")) for name, place in CIHX_PLACES.items()])

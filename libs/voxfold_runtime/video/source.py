@@ -9,6 +9,8 @@ from voxfold_runtime.video.grey import Picture
 
 SIDE_RANGE_PX = (16, 4096)
 MAX_FRAMES = 400_000
+MAX_PIXELS = 200 * 10**9
+"""Of all frames together: 50 minutes of HD video at 30 frames/s, and more than a high-speed camera's memory."""
 FPS_RANGE = (1, 1_000_000)
 CUT_OFF = "The video is cut off: it holds less than its header promises. Copy or export it again."
 DAMAGED = "The video is damaged or cut off. Copy or export it again."
@@ -53,7 +55,9 @@ def is_possible_fps(fps: float) -> bool:
 
 def stated_rate(fps: float) -> Rate:
     if not is_possible_fps(fps):
-        raise InputError(f"The capture rate is {fps:g} frames/s; it must be {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
+        raise InputError(
+            f"The capture rate is {fps:g} frames/s; it must be {FPS_RANGE[0]} to {FPS_RANGE[1]}. State the camera's."
+        )
     return Rate(float(fps), FpsSource.STATED)
 
 
@@ -65,6 +69,6 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-def check_count(frames: int) -> None:
-    if frames > MAX_FRAMES:
-        raise InputError(f"The video has more than {MAX_FRAMES} frames. Split it.")
+def check_count(frames: int, frame_pixels: int = 1) -> None:
+    if frames > (most := min(MAX_FRAMES, MAX_PIXELS // frame_pixels)):
+        raise InputError(f"The video has more than {most} frames, the most at its size. Split it, or crop it.")

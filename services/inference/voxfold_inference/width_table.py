@@ -57,7 +57,7 @@ class WidthTable:
 
 def read_width_table(file: BinaryIO) -> WidthTable:
     sheet = read_sheet(file, expecting=(*TIMES, *WIDTHS))
-    time_name, width_name = (_first_of(sheet, *names) for names in (TIMES, WIDTHS))
+    time_name, width_name = sheet.first_of(*TIMES), sheet.first_of(*WIDTHS)
     times_s, width = _numbers(sheet, time_name) * TIMES[time_name], _numbers(sheet, width_name)
     if (untimed := np.isnan(times_s) & ~np.isnan(width)).any():
         raise sheet.error(time_name, int(untimed.argmax()), "is no time. Give each width its time")
@@ -75,14 +75,6 @@ def read_width_table(file: BinaryIO) -> WidthTable:
             )
         difference = (left - right)[rows] if np.isfinite(left - right).any() else None
     return WidthTable(times_s[rows], width[rows], width_name == "width_px", difference)
-
-
-def _first_of(sheet: Sheet, *names: str) -> str:
-    for name in names:
-        if name in sheet:
-            return name
-    found = ", ".join(f'"{column[:40]}"' for column in sheet.columns[:12])
-    raise InputError(f"The table has no column {' or '.join(names)}, only {found}. Name the column with its unit.")
 
 
 def _numbers(sheet: Sheet, name: str) -> Floats:
