@@ -4,8 +4,10 @@ PROTOS := $(wildcard protos/voxfold_api/v1/*.proto)
 BENCHMARKS ?= $(filter-out __init__,$(basename $(notdir $(wildcard benchmarks/*.py))))
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 # The test processes already fill the cores, and idle BLAS threads spin.
-PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --dist loadfile
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -p tests.scheduling --no-loadscope-reorder
 PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+# Tests and benchmarks start hundreds of processes. Without bytecode, each takes twice as long to start.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/.tools:$(CURDIR)/.tools/cluster/bin:$(PATH)
 
 .PHONY: run test test-cluster lint stubs bench pins nats-server cluster-servers

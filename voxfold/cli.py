@@ -1,5 +1,7 @@
 """The voxfold command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -50,6 +52,7 @@ app.add_typer(model.app, name="model")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Python would otherwise search all of SciPy and numba for garbage as it ends.
     try:
         app(prog_name="voxfold")
     except Exception as raised:

@@ -4,6 +4,7 @@ Standard output is a socket to the parent. Calls arrive pickled, and `None` asks
 `Outcome` behind a `HEADER`; the first one says that the imports are done. Notices of compiling may come before any.
 """
 
+import gc
 import importlib
 import logging
 import os
@@ -76,7 +77,11 @@ def main(modules: Sequence[str]) -> None:
     os.dup2(2, 1)  # Whatever a library prints must not reach the socket.
     calls, parent = connection.makefile("rb"), _Parent(connection)
     logging.getLogger(NOTICES).addHandler(parent)
+    # Modules are never garbage, and searching them for it would cost a tenth of the start and of each report.
+    gc.disable()
     services: list[Service] = [importlib.import_module(module).SERVICE for module in modules]
+    gc.freeze()
+    gc.enable()
     parent.answer(job_pb2.Outcome())
     while calls.peek():
         if (call := pickle.load(calls)) is not None:
