@@ -35,11 +35,14 @@ async def screen_batch(
         _make_folder(out)
     async with opening as screener, AsyncExitStack() as held, asyncio.TaskGroup() as group:
         # By now the slots are importing their services on other cores, which hides these imports.
-        from voxfold.screening.out_folder import open_folder
         from voxfold.screening.table import print_table, showing_progress
         from voxfold_runtime.message_json import to_json
 
-        folder = await held.enter_async_context(open_folder(out, len(sources))) if out else None
+        folder = None
+        if out:
+            from voxfold.screening.out_folder import open_folder
+
+            folder = await held.enter_async_context(open_folder(out, len(sources)))
         room = asyncio.Semaphore(max(screener.at_once, folder.at_once if folder else 0))
         recordings = []
         all_well = True

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from voxfold.services import MODULES, VIEWS
 from voxfold.terminal import printable
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_api.v1.views_pb2 import MakeViewRequest, MakeViewResponse
@@ -18,6 +17,7 @@ from voxfold_gateway.views.catalogue import MAKE_VIEW, why_absent
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
 
+DRAWING = "voxfold.screening.drawing"
 MAX_STEM_LENGTH = 60
 """At four bytes a character, this leaves room for the hash in a 255-byte name."""
 
@@ -57,7 +57,7 @@ class OutFolder:
 async def open_folder(folder: Path, recordings: int) -> AsyncIterator[OutFolder]:
     """Reports are drawn on this machine even with a server, which has no record of a file that it refused."""
     count = min(recordings, count_cores()) if recordings > 1 else 1
-    drawing = Slots([MODULES[VIEWS]], count=count, deadline_s=DEFAULT_DEADLINE_S)
+    drawing = Slots([DRAWING], count=count, deadline_s=DEFAULT_DEADLINE_S)
     async with drawing.running():
         yield OutFolder(folder, drawing)
 

@@ -55,7 +55,8 @@ def add_first_page_findings(
         if why := why_absent(recording, name):
             top = _say(page, why, SIDE_LEFT, below) + 12
         else:
-            draw(page.add_axes(SIDE_LEFT + 22, below + 11, SIDE_LEFT + 22 + side, below + 11 + side), recording)
+            draw(axes := page.add_axes(SIDE_LEFT + 22, below + 11, SIDE_LEFT + 22 + side, below + 11 + side), recording)
+            page.take_over_scales(axes)
             top += side + AROUND_DIAGRAM_PT
 
 
@@ -138,9 +139,9 @@ def _add_spectrogram(page: Page, recording: Recording, store: Store, top: float,
         below = span_figure.add_strip(page, "Clinician", corrected, extent.start_s, extent.end_s, below)
     label = "Machine" if review.spans_corrected else "Spans"
     below = span_figure.add_strip(page, label, found.spans, extent.start_s, extent.end_s, below)
-    span_figure.draw_spectrogram(
-        page.add_axes(PLOT_LEFT, below + 2, RIGHT, bottom - AXIS_PT), dark, extent, found.spans
-    )
+    axes = page.add_axes(PLOT_LEFT, below + 2, RIGHT, bottom - AXIS_PT)
+    span_figure.draw_spectrogram(axes, dark, extent, found.spans)
+    page.take_over_scales(axes)
     return bottom
 
 

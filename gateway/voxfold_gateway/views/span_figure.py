@@ -17,7 +17,9 @@ from voxfold_gateway.views.spectrogram import Samples
 
 LONGEST_S = 12
 """Over a longer time, the shortest spans would be under 5 points wide."""
-SIZE_PX = 1000, 300
+COLUMN_S, COLUMNS = 0.005, (480, 1000)
+ROW_HZ, ROWS = 5, (200, 300)
+"""Finer pixels would show nothing more through the spectrogram's window. The fewest are about a point each."""
 PLOT_LEFT = LEFT + 36
 STRIP_PT = 10
 AXIS_PT = 24
@@ -46,7 +48,8 @@ def telling_extent(spans: Sequence[span_pb2.Span], duration_s: float, highest_hz
     shown = [span for span in spans if span.end_s > start_s and span.start_s < end_s]
     top_hz = max((max(span.f1_hz, span.f2_hz) for span in shown), default=0)
     max_hz = min(max(1000, 500 * math.ceil(3.3 * top_hz / 500)), highest_hz)
-    return SpectrogramExtent(start_s=start_s, end_s=end_s, max_hz=max_hz, width=SIZE_PX[0], height=SIZE_PX[1])
+    width, height = int(np.clip((end_s - start_s) / COLUMN_S, *COLUMNS)), int(np.clip(max_hz / ROW_HZ, *ROWS))
+    return SpectrogramExtent(start_s=start_s, end_s=end_s, max_hz=max_hz, width=width, height=height)
 
 
 def add_key(page: Page, top: float) -> None:

@@ -1,3 +1,6 @@
+import io
+import string
+
 import matplotlib
 import pypdfium2
 import pytest
@@ -5,8 +8,9 @@ import pytest
 from tests.gateway.views.analysed import MemoryStore, analysed, example, page_texts, view, voice_samples, wav
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway import graph
+from voxfold_gateway.views.canvas import styled
 from voxfold_gateway.views.measures import measure_table
-from voxfold_gateway.views.page import HEIGHT, LEFT, RIGHT
+from voxfold_gateway.views.page import HEIGHT, LEFT, RIGHT, Page
 from voxfold_runtime.errors import InputError
 
 REVIEW = {
@@ -32,6 +36,33 @@ def test_a_voice_has_one_page_with_its_verdict_its_reasons_and_every_measure():
         assert all(words in text for words in (row.label, row.text, row.absent, row.reference))
     with matplotlib.rc_context({"text.usetex": True, "savefig.bbox": "tight", "font.size": 30}):
         assert report(recording, store) == pdf
+
+
+def test_plain_text_is_set_with_the_same_glyphs_as_matplotlib_would_use():
+    def ink(write):
+        page = Page()
+        for place, character in enumerate(string.digits + string.ascii_letters + string.punctuation):
+            write(page, character, 40 + 30 * (place % 16), 40 + 30 * (place // 16))
+        with styled(8):
+            page.paper.savefig(pdf := io.BytesIO(), format="pdf")
+        return pypdfium2.PdfDocument(pdf)[0].render(grayscale=True).to_numpy().astype(int)
+
+    # A character beyond ASCII, though it leaves no ink, sends its line through matplotlib.
+    ours = ink(lambda page, character, left, top: page.write(character, left, top, size=20))
+    theirs = ink(lambda page, character, left, top: page.write(f"{character}\u200c", left, top, size=20))
+    assert ((ours < 128).sum() > 3000, abs(ours - theirs).max() < 32) == (True, True)
+
+
+def test_the_page_puts_each_tick_label_at_its_value():
+    page = Page()
+    (axes := page.add_axes(100, 100, 300, 200)).set(xticks=[10, 90], yticks=[0.15])
+    axes.set(xlim=(-5, 35), ylim=(0.05, 0.45))
+    page.take_over_scales(axes)
+    page.paper.savefig(pdf := io.BytesIO(), format="pdf")
+    text = pypdfium2.PdfDocument(pdf)[0].get_textpage()
+    (left, _, right, _), (_, low, _, high) = map(text.get_rect, range(text.count_rects()))
+    assert text.get_text_range().split() == ["10", "0.15"]
+    assert ((left + right) / 2, HEIGHT - (low + high) / 2) == pytest.approx((175, 175), abs=0.5)
 
 
 def test_a_video_has_a_second_page_with_its_posterior():
