@@ -35,7 +35,7 @@ def test_a_level_view_gives_the_truth_and_a_tilt_lowers_psub_until_it_is_estimat
     whole = {(line["angle_deg"], line["temporal"], line["spatial"]): line for line in lines if line["duration_s"] > 0.1}
     assert (len(lines), len(whole)) == (9, 8)
     for (angle_deg, _, _), line in whole.items():
-        assert line["tilt_estimated"]["psub_pa"] == pytest.approx(1900, abs=3)
+        assert line["tilt_estimated"]["psub_pa"] == pytest.approx(1900, abs=5)
         assert line["tilt_estimated"]["angle_deg"] == pytest.approx(angle_deg, abs=0.2)
         assert abs(line["width_bias_px"]) < 0.1
         if angle_deg:

@@ -77,7 +77,7 @@ def posterior_plots(results: Results, takes: Sequence[Done]) -> Iterator[tuple[s
             _waveform(panel, start, start.width_mm, f"{result.angle_deg:g}°")
         figure.legend(loc="outside right center")
         yield "3.14-widths-by-tilt", figure
-        yield "4.08-frequency-contours", _contours(observation.commanded.truth.phonation, angles, name)
+        yield "4.08-frequency-contours", _contours(observation.shown.truth.phonation, angles, name)
 
         chosen = _three(angles)
         figure, axes = panels(f"The grid's posterior, and the Laplace approximation's 1 and 2 SD. {name}", len(chosen))
@@ -98,8 +98,9 @@ def _three(results: list[StudyCondition]) -> list[StudyCondition]:
 
 
 def _opening(observation: Observation) -> Observation:
-    shown = observation.times_s <= SHOWN_S
-    return replace(observation, times_s=observation.times_s[shown], width_mm=observation.width_mm[shown])
+    first = observation.times_s <= SHOWN_S
+    times_s, width_mm, commanded_mm = observation.times_s, observation.width_mm, observation.commanded_mm
+    return replace(observation, times_s=times_s[first], width_mm=width_mm[first], commanded_mm=commanded_mm[first])
 
 
 def _waveform(

@@ -31,6 +31,11 @@ def thesis_noise_mm(spatial_downsampling: float = 1) -> float:
     return NOISE_MM * math.sqrt(1 + VARIANCE_PER_DOWNSAMPLING * (spatial_downsampling - 1))
 
 
+def with_parameters(known: Phonation, parameters: Floats) -> Phonation:
+    act, psub_pa = parameters.tolist()
+    return replace(known, act=act, psub_pa=max(psub_pa, known.psup_pa))
+
+
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """Widths at rising times, with independent Gaussian noise. Parameters are arrays of a_ct and Psub."""
@@ -53,9 +58,7 @@ class Experiment:
 
     def misfits(self, parameters: Floats, frames: int | None = None) -> Floats:
         """The model less the measurement, in standard deviations, over the first `frames`."""
-        act, psub_pa = parameters.tolist()
-        phonation = replace(self.known, act=act, psub_pa=max(psub_pa, self.known.psup_pa))
-        motion = solve(phonation, self.times_s[:frames], start=self.start)
+        motion = solve(with_parameters(self.known, parameters), self.times_s[:frames], start=self.start)
         return np.asarray((self.view(motion) - self.width_mm[:frames]) / self.noise_mm)
 
     def log_likelihood(self, parameters: Floats) -> float:

@@ -47,7 +47,9 @@ def test_the_start_is_found_to_a_few_microseconds_at_any_tilt_and_frame_rate(sta
 
 def test_the_transient_and_the_contact_frames_are_dropped():
     commanded = Commanded(TRUTH)
-    kept = observe(TIMES_S, widths(), commanded, View(), Synchrony(START_S, 0, 0), noise_mm=0.12, duration_s=0.1)
+    kept = observe(
+        TIMES_S, widths(), commanded, View(), Synchrony(START_S, 0, 0, commanded), noise_mm=0.12, duration_s=0.1
+    )
     assert commanded.width_mm(np.array([commanded.steady_from_s]), View()) == pytest.approx(1.181, abs=0.004)
     assert kept.times_s.min() >= 0
     assert kept.width_mm.min() > 1 / 7.5
@@ -76,18 +78,17 @@ def test_under_a_steep_tilt_the_peak_keeps_step_with_the_cycles_and_a_chaotic_fi
     assert inference.tilt_estimated.psub_pa == pytest.approx(1200, abs=1)
 
 
-def test_the_estimates_leave_the_commanded_values_where_the_filmed_motion_has_another_size():
-    # Not by the whole difference: the starting state and the timing are taken from the commanded motion.
-    filmed = replace(TRUTH, phonation=Phonation(act=0.2127, psub_pa=1700))
-    inference, _ = inferred(widths(truth=filmed))
-    for estimate in (inference.tilt_ignored, inference.tilt_estimated):
-        assert 0.203 < estimate.act < 0.2127
-        assert 1700 < estimate.psub_pa < 1770
+@pytest.mark.parametrize(("act", "psub_pa", "tilt_deg"), [(0.2127, 1700, 0), (0.1875, 1900, 0), (0.2127, 1700, 6)])
+def test_the_estimates_are_those_of_the_filmed_motion_and_not_of_the_commanded_one(act, psub_pa, tilt_deg):
+    filmed = replace(TRUTH, phonation=Phonation(act=act, psub_pa=psub_pa))
+    inference, _ = inferred(widths(View(tilt_deg), filmed))
+    for estimate in [inference.tilt_estimated] + [inference.tilt_ignored] * (not tilt_deg):
+        assert (estimate.act, estimate.psub_pa) == pytest.approx((act, psub_pa), rel=1e-3)
 
 
 def test_the_tilts_deviations_match_the_scatter_under_the_assumed_noise():
     commanded, rng = Commanded(TRUTH), np.random.default_rng(0)
-    clean = observe(TIMES_S, widths(View(6)), commanded, View(), Synchrony(START_S, 0, 6), noise_mm=0.12)
+    clean = observe(TIMES_S, widths(View(6)), commanded, View(), Synchrony(START_S, 0, 6, commanded), noise_mm=0.12)
     noisy = (replace(clean, width_mm=rng.normal(clean.width_mm, 0.12)) for _ in range(40))
     scores = [
         [*(found.most_probable - (0.2, 1800)) / found.spread.deviations, (found.tilt_deg - 6) / found.tilt_sd_deg]

@@ -17,7 +17,7 @@ from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.rig_run import read_options, read_run
 
-VERSION = "1"
+VERSION = "2"
 """Raise it with any change that moves the results."""
 NOTABLE_CLOCK_ERROR = 3e-4
 """A third of the difference between 30 and 29.97 frames a second."""
@@ -44,7 +44,7 @@ def infer(
 ) -> tuple[api.RigInference, Estimate | None]:
     """Both estimates as a message, and the one that ignores the tilt in full."""
     inference = api.RigInference(
-        steady_from_s=observation.commanded.steady_from_s,
+        steady_from_s=observation.shown.steady_from_s,
         duration_s=float(np.ptp(observation.times_s)),
         frames=len(observation.times_s),
         width_bias_mm=observation.bias_mm,

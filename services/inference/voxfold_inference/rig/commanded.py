@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.signal import find_peaks
 
+from voxfold_inference.experiment import with_parameters
 from voxfold_phonation.arrays import Bools, Floats
 from voxfold_phonation.body_cover.motion import solve
 from voxfold_phonation.rig_folds import gap_mm, hold_apart
@@ -47,6 +48,11 @@ class Commanded:
         """What a faultless rig and detector would measure, the hold included."""
         upper_mm, lower_mm = (np.array([self._at(times_s, side) for side in sides]) for sides in self._held_mm)
         return read_width_mm(upper_mm, lower_mm, view, self.truth.shape)
+
+    def width_mm_with(self, parameters: Floats, times_s: Floats, view: View) -> Floats:
+        """The same for another a_ct and Psub, at rising times."""
+        motion = solve(with_parameters(self.truth.phonation, parameters), times_s.clip(0))
+        return read_width_mm(*hold_apart(motion.upper_mm, motion.lower_mm, self._hold_mm), view, self.truth.shape)
 
     def is_held(self, times_s: Floats) -> Bools:
         """Whether the rig keeps its folds apart, and so does not follow the model."""

@@ -75,15 +75,15 @@ def tilt_ignored(observation: Observation) -> Estimate:
 
 
 def _follow(experiment: _Climbed, observation: Observation) -> Floats:
-    """From the commanded parameters, while the widths pass from the commanded to the measured ones."""
+    """From the run that is shown, while the widths pass from its level view to the measured ones."""
     some = slice(None, None, 1 + len(experiment.times_s) // SEARCH_FRAMES)
-    times_s, width_mm, commanded_mm = (
+    times_s, width_mm, shown_mm = (
         experiment.times_s[some],
         experiment.width_mm[some],
-        observation.commanded_mm[some],
+        observation.shown_mm[some],
     )
-    peak = observation.commanded.parameters
+    peak = observation.shown.parameters
     for share in np.linspace(0, 1, PASSAGES + 1)[1:]:
-        passing = replace(experiment, times_s=times_s, width_mm=commanded_mm + share * (width_mm - commanded_mm))
+        passing = replace(experiment, times_s=times_s, width_mm=shown_mm + share * (width_mm - shown_mm))
         peak = passing.most_probable(peak)
     return peak

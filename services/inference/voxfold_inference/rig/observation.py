@@ -18,35 +18,37 @@ MOST_UNMEASURED = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """The steady frames in which the rig follows the model. Times count from `commanded.steady_from_s`."""
+    """The steady frames in which the rig follows the model. Times count from `shown.steady_from_s`."""
 
     times_s: Floats
     width_mm: Floats
     noise_mm: float
-    commanded: Commanded
+    shown: Commanded
+    """It gives the starting state."""
     view: View
     """Without its tilt."""
-
-    @property
-    def commanded_mm(self) -> Floats:
-        return self.commanded.width_mm(self.times_s + self.commanded.steady_from_s, self.view)
+    commanded_mm: Floats
 
     @property
     def bias_mm(self) -> float:
         """The mean of the measured less the commanded width."""
         return float(np.mean(self.width_mm - self.commanded_mm))
 
+    @property
+    def shown_mm(self) -> Floats:
+        return self.shown.width_mm(self.times_s + self.shown.steady_from_s, self.view)
+
     def corrected(self) -> "Observation":
         return replace(self, width_mm=self.width_mm - self.bias_mm)
 
     def experiment(self, tilt_deg: float = 0) -> Experiment:
-        truth, view = self.commanded.truth, replace(self.view, tilt_deg=tilt_deg)
+        truth, view = self.shown.truth, replace(self.view, tilt_deg=tilt_deg)
         return Experiment(
             self.times_s,
             self.width_mm,
             truth.phonation,
             self.noise_mm,
-            self.commanded.steady_state,
+            self.shown.steady_state,
             lambda motion: read_width_mm(motion.upper_mm, motion.lower_mm, view, truth.shape),
         )
 
@@ -67,9 +69,9 @@ def observe(
     duration_s: float | None = None,
 ) -> Observation:
     """Drop the transient, the contact frames, and all after the run or after `duration_s` of steady motion."""
-    run_s = times_s - synchrony.start_s
-    end_s = min(commanded.truth.duration_s, commanded.steady_from_s + (duration_s or np.inf))
-    wanted = (run_s >= commanded.steady_from_s) & (run_s <= end_s) & ~commanded.is_held(run_s)
+    run_s, shown = times_s - synchrony.start_s, synchrony.shown
+    end_s = min(commanded.truth.duration_s, shown.steady_from_s + (duration_s or np.inf))
+    wanted = (run_s >= shown.steady_from_s) & (run_s <= end_s) & ~shown.is_held(run_s)
     used = wanted & np.isfinite(width_mm)
     if used.sum() < (1 - MOST_UNMEASURED) * wanted.sum():
         raise InputError(
@@ -80,4 +82,5 @@ def observe(
         raise InputError(
             f"Fewer than {FEWEST_FRAMES} frames show the gap after the transient. Film it faster, or for longer."
         )
-    return Observation(run_s[used] - commanded.steady_from_s, width_mm[used], noise_mm, commanded, view)
+    commanded_mm = commanded.width_mm(run_s[used], view)
+    return Observation(run_s[used] - shown.steady_from_s, width_mm[used], noise_mm, shown, view, commanded_mm)

@@ -2,6 +2,7 @@
 
 The thesis takes the peak of the cross-correlation. But a tilt changes the waveform's shape and moves that peak, and
 a delay passes for another a_ct and Psub. So the peak only starts a fit, in which the tilt and the scale are free.
+A last fit frees a_ct and Psub too, or the commanded values would draw the estimates towards themselves.
 """
 
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.signal import fftconvolve
 
+from voxfold_inference.experiment import BOUNDS, UNITS, with_parameters
 from voxfold_inference.rig.commanded import STEP_S, Commanded
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.rig_view import MAX_TILT_DEG, View
@@ -36,6 +38,8 @@ class Synchrony:
     """By what share the filmed motion runs faster than the commanded one. It is not corrected."""
     tilt_deg: float
     """The tilt at which the commanded motion looks most like the filmed one."""
+    shown: Commanded
+    """The run from rest that the video shows. That is the commanded one, if rig and camera are faultless."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,8 @@ def synchronise(times_s: Floats, width_mm: Floats, commanded: Commanded, view: V
             f"The measured swing is {best.gain:.2g} times the commanded one. Check the scale: it counts pixels for "
             "each of the rig's own millimetres, not life-size ones. A steep tilt can also hide nearly all of the gap."
         )
-    return Synchrony(best.start_s, best.clock_error, best.tilt_deg)
+    start_s, shown = _shown(times_s, width_mm, commanded, replace(view, tilt_deg=best.tilt_deg), best.start_s)
+    return Synchrony(start_s, best.clock_error, best.tilt_deg, shown)
 
 
 def _correlate(times_s: Floats, width_mm: Floats, commanded: Commanded, view: View) -> float:
@@ -88,12 +93,17 @@ def _correlate(times_s: Floats, width_mm: Floats, commanded: Commanded, view: Vi
     return float(times_s[0] + STEP_S * (np.argmax(count * correlation**3) - (len(template) - 1)))
 
 
-def _refine(times_s: Floats, width_mm: Floats, commanded: Commanded, view: View, start_s: float) -> _Fit:
+def _within_run(times_s: Floats, width_mm: Floats, commanded: Commanded, start_s: float) -> tuple[Floats, Floats]:
+    """The frames to fit, on the run's clock."""
     within = np.flatnonzero((times_s >= start_s) & (times_s <= start_s + commanded.truth.duration_s))
-    if len(within) < FEWEST_FRAMES:
-        return _Fit(start_s, view.tilt_deg, 1, 0, 0)
     within = within[:: 1 + len(within) // MOST_FRAMES]
-    times_s, width_mm = times_s[within] - start_s, width_mm[within]
+    return times_s[within] - start_s, width_mm[within]
+
+
+def _refine(times_s: Floats, width_mm: Floats, commanded: Commanded, view: View, start_s: float) -> _Fit:
+    times_s, width_mm = _within_run(times_s, width_mm, commanded, start_s)
+    if len(times_s) < FEWEST_FRAMES:
+        return _Fit(start_s, view.tilt_deg, 1, 0, 0)
 
     def misfits(values: Floats) -> Floats:
         delay_ms, tilt_deg, gain, offset_mm = values
@@ -110,3 +120,22 @@ def _refine(times_s: Floats, width_mm: Floats, commanded: Commanded, view: View,
     *_, delay_ms_per_s = np.linalg.lstsq(np.column_stack([jacobian, jacobian[:, 0] * times_s]), -fit.fun)[0]
     explained = 1 - np.mean(fit.fun**2) / max(float(np.var(width_mm)), 1e-12)
     return _Fit(start_s + delay_ms / 1000, tilt_deg, gain, float(explained), float(-delay_ms_per_s / 1000))
+
+
+def _shown(
+    times_s: Floats, width_mm: Floats, commanded: Commanded, view: View, start_s: float
+) -> tuple[float, Commanded]:
+    """The start and the run that fit best. The scale is taken as right, as it is in the estimates."""
+    times_s, width_mm = _within_run(times_s, width_mm, commanded, start_s)
+
+    def misfits(values: Floats) -> Floats:
+        delay_ms, tilt_deg, offset_mm = values[2:]
+        seen_mm = commanded.width_mm_with(values[:2], times_s - delay_ms / 1000, replace(view, tilt_deg=tilt_deg))
+        return np.asarray(seen_mm + offset_mm * (seen_mm > 0) * (width_mm > 0) - width_mm)
+
+    limits = np.array([np.inf, MAX_TILT_DEG, np.inf])
+    guess, scales = [*commanded.parameters, 0, view.tilt_deg, 0], [*UNITS, 0.01, 0.1, 0.01]
+    bounds = np.append(BOUNDS[0], -limits), np.append(BOUNDS[1], limits)
+    fit = least_squares(misfits, guess, bounds=bounds, x_scale=scales, ftol=1e-4, max_nfev=40)
+    truth = commanded.truth
+    return start_s + fit.x[2] / 1000, Commanded(replace(truth, phonation=with_parameters(truth.phonation, fit.x[:2])))

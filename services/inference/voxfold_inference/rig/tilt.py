@@ -26,7 +26,7 @@ SCALES = np.append(UNITS, 0.1)
 
 
 def tilt_estimated(observation: Observation, near_deg: float) -> Estimate:
-    """Under flat priors. The search starts from the commanded a_ct and Psub, and the tilt `near_deg`."""
+    """Under flat priors. The search starts from the run that is shown, and the tilt `near_deg`."""
     try:
         return _posterior(observation, near_deg)
     except ValueError:
@@ -34,8 +34,8 @@ def tilt_estimated(observation: Observation, near_deg: float) -> Estimate:
 
 
 def _posterior(observation: Observation, near_deg: float) -> Estimate:
-    lowest_deg = 0 if observation.commanded.truth.is_symmetric else -MAX_TILT_DEG
-    start = np.append(observation.commanded.parameters, near_deg if lowest_deg else abs(near_deg))
+    lowest_deg = 0 if observation.shown.truth.is_symmetric else -MAX_TILT_DEG
+    start = np.append(observation.shown.parameters, near_deg if lowest_deg else abs(near_deg))
     best, misfits, jacobian = _fit(observation, start, lowest_deg)
 
     # Near 0 the width hardly depends on the tilt, so its posterior is no Gaussian. That of the other two, given it, is.
