@@ -1,12 +1,16 @@
 """From pictures to spans, with the shipped model."""
 
+import numpy as np
 import pytest
 
 from tests.replay import Replay, clip_paths, find_cycle, read_clip, replayed
 from tests.voices import needs_data
+from voxfold_phonation.body_cover.motion import solve
+from voxfold_phonation.body_cover.rules import CASES
 from voxfold_video.segmentation import follow, load_network
+from voxfold_video.simulation.model_folds import ModelFolds
 from voxfold_video.simulation.recipe import Axis, Recipe
-from voxfold_video.simulation.video import Simulation
+from voxfold_video.simulation.video import Film, Simulation
 from voxfold_video.vibration.analysis import analyse_vibration
 
 
@@ -19,6 +23,14 @@ def test_a_rendered_pair_is_found_in_its_place(axis, f2_region):
     (span,) = analysed(Simulation(Recipe(axis=axis, f2_hz=235, duration_s=0.15)).blocks()).spans
     assert (span.kind, span.layout.f2_region) == ("diplophonic", f2_region)
     assert (span.f1_hz, span.f2_hz) == pytest.approx((180, 235), rel=0.02)
+
+
+def test_a_weak_fold_that_the_other_shakes_keeps_its_own_frequency():
+    phonation, times_s = CASES["diplophonic"], np.arange(8001) / 40_000
+    folds = ModelFolds(Recipe(duration_s=0.2), times_s, solve(phonation, 0.5 + times_s), phonation.fold.length_mm)
+    (span,) = analysed(Film(folds).blocks()).spans
+    assert (span.kind, span.layout.f1_region) == ("diplophonic", "left")
+    assert (span.f1_hz, span.f2_hz) == pytest.approx((110, 165), rel=0.02)
 
 
 def test_rendered_folds_measure_as_their_recipe_says():

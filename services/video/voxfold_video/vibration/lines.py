@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from voxfold_phonation.arrays import Bools, Floats, Ints
-from voxfold_video.vibration.regions import LOBE_HZ, Spectra
+from voxfold_video.vibration.regions import LOBE_HZ, SEGMENTS, Spectra
 
 SEARCH_FROM_HZ = 40
 """Lower than any frequency that is reported, so that the harmonics of a very low voice do not pass for voices."""
@@ -22,6 +22,10 @@ LEAST_PROMINENCE = 10
 """A line less than 10 dB above the median of the spectrum is noise."""
 NOISE_PEAK = 6
 """The highest peak of noise is about this many times its median."""
+SOURCE_RATIO = 4
+"""A frequency comes from one fold if it has twice the amplitude there."""
+LEAST_OWN_SHARE = 0.25
+"""Of the strongest line that a fold takes from the other. With less power of its own, it is no oscillator."""
 FOLDED_HARMONICS = 8
 """This many are sought where the capture rate folds them back."""
 
@@ -71,11 +75,15 @@ def find_lines(spectra: Spectra, fps: float) -> Lines:
     power[..., grid_hz > fps / 2 - LOBE_HZ] /= 4
     peaks_hz, heights = _peaks(power, spectra.bin_hz)
     main_hz, main = _heaviest_group(peaks_hz, heights)
+    driven, own_hz, own_heights = _driven(power, main_hz, spectra.bin_hz, fps)
+    peaks_hz, heights, main = np.where(driven, own_hz, peaks_hz), np.where(driven, own_heights, heights), main & ~driven
     rival_hz, rival = _heaviest_group(peaks_hz, heights * ~main)
     hz, members = np.stack([main_hz, rival_hz], axis=1), np.stack([main, rival], axis=1)
 
-    own = members.astype(np.float32) @ power
     combs = _combs(hz, grid_hz, fps)
+    # What a fold takes from the other does not make its own motion less pure.
+    taken = driven[..., None] & (combs[:, :1] & ~combs[:, 1:])
+    own = members.astype(np.float32) @ (power * ~taken)
     band = grid_hz < (HARMONICS + 0.5) * hz.max(axis=1)[:, None, None]
     own_floor = _floor(own)
     band &= grid_hz >= SEARCH_FROM_HZ
@@ -84,9 +92,7 @@ def find_lines(spectra: Spectra, fps: float) -> Lines:
     prominence = own.max(axis=-1) / own_floor[..., 0]
 
     total = power.sum(axis=1)
-    summits = np.zeros(total.shape, bool)
-    summits[:, 1:-1] = (total[:, 1:-1] > total[:, :-2]) & (total[:, 1:-1] >= total[:, 2:])
-    further_bins = (total * (summits & ~combs[:, 0] & band[:, 0])).argmax(axis=-1)
+    further_bins = (total * (_summits(total) & ~combs[:, 0] & band[:, 0])).argmax(axis=-1)
     further_hz = _interpolated(total, further_bins) * spectra.bin_hz
     steps = np.arange(len(power))
     line_power = power[steps[:, None], :, np.rint(hz / spectra.bin_hz).astype(int)]
@@ -94,6 +100,25 @@ def find_lines(spectra: Spectra, fps: float) -> Lines:
         total.max(axis=-1), 1e-12
     )
     return Lines(hz, line_power, members, purity, prominence, further_hz, further_level)
+
+
+def _driven(power: Floats, main_hz: Floats, bin_hz: float, fps: float) -> tuple[Bools, Floats, Floats]:
+    """The regions that only take the main frequency from the fold opposite; and each region's own peak, off its comb.
+
+    Collisions and the air can shake a weak fold harder than it moves by itself. Each frequency is then far stronger on
+    the side that it comes from, whereas a subharmonic of one oscillator is strongest where its fundamental is.
+    """
+    grid_hz = np.arange(power.shape[-1]) * bin_hz
+    own_hz, heights = _peaks(power, bin_hz, _summits(power) & ~_combs(main_hz[:, None], grid_hz, fps))
+    facing = np.roll(power, SEGMENTS, axis=1)
+
+    def at(spectra: Floats, hz: Floats) -> Floats:
+        return np.take_along_axis(spectra, np.rint(hz / bin_hz).astype(int)[..., None], axis=-1)[..., 0]
+
+    forced = at(power, main_hz[:, None])
+    driven = (heights >= LEAST_OWN_SHARE * power.max(axis=-1)) & (own_hz >= SEARCH_FROM_HZ)
+    driven &= (at(facing, main_hz[:, None]) > SOURCE_RATIO * forced) & (heights > SOURCE_RATIO * at(facing, own_hz))
+    return driven, own_hz, heights
 
 
 def _floor(power: Floats) -> Floats:
@@ -107,9 +132,16 @@ def folded(hz: Floats, fps: float) -> Floats:
     return np.asarray(np.abs(hz - fps * np.rint(hz / fps)))
 
 
-def _peaks(power: Floats, bin_hz: float) -> tuple[Floats, Floats]:
-    bins = power.argmax(axis=-1)
-    return _interpolated(power, bins) * bin_hz, np.take_along_axis(power, bins[..., None], axis=-1)[..., 0]
+def _peaks(power: Floats, bin_hz: float, among: Bools | None = None) -> tuple[Floats, Floats]:
+    allowed = power if among is None else power * among
+    bins = allowed.argmax(axis=-1)
+    return _interpolated(power, bins) * bin_hz, np.take_along_axis(allowed, bins[..., None], axis=-1)[..., 0]
+
+
+def _summits(power: Floats) -> Bools:
+    summits = np.zeros(power.shape, bool)
+    summits[..., 1:-1] = (power[..., 1:-1] > power[..., :-2]) & (power[..., 1:-1] >= power[..., 2:])
+    return summits
 
 
 def _interpolated(power: Floats, bins: Ints) -> Floats:
