@@ -1,6 +1,6 @@
 """The video service's results as a message and as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1 import video_pb2 as api
-from voxfold_phonation.arrays import Complexes
+from voxfold_phonation.arrays import Complexes, Floats
 from voxfold_runtime.findings import DIGITS, numbers, span_messages
 from voxfold_video.glottis import Fault
+from voxfold_video.segmentation.following import Stretch
+from voxfold_video.segmentation.inputs import reduction
 from voxfold_video.vibration.analysis import Vibration
 from voxfold_video.vibration.measures import MEASURE_NAMES
-from voxfold_video.vibration.waveforms import area_px, middle_px
+from voxfold_video.vibration.waveforms import area_px, middle_px, shade_px
 
 SIGNIFICANT_DIGITS = 5
 """The measures run from microseconds to millions of pixels a second."""
@@ -60,20 +62,35 @@ def analysis_message(vibration: Vibration, fps: float | None) -> api.VideoAnalys
     return message
 
 
-def arrays(
-    vibration: Vibration, midlines_px: Sequence[Complexes], fps: float | None, outline_px: int
-) -> dict[str, NDArray[Any]]:
+class Trail:
+    """What the arrays need of a video's stretches, beside their vibration."""
+
+    def __init__(self) -> None:
+        self.midlines_px: list[Complexes] = []
+        self.profiles: list[Floats] = []
+        self.outline_px = 1
+
+    def noting(self, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
+        for stretch in stretches:
+            self.midlines_px.append(stretch.midlines_px)
+            self.profiles.append(stretch.profiles)
+            self.outline_px = reduction(stretch.frame_shape)
+            yield stretch
+
+
+def arrays(vibration: Vibration, trail: Trail, fps: float | None) -> dict[str, NDArray[Any]]:
     """Half precision keeps an edge to a sixteenth of a pixel or better."""
     glottis, images, plots = vibration.glottis, vibration.images, vibration.plots
     found = {
         "left_px": glottis.left_px.astype(np.float16),
         "right_px": glottis.right_px.astype(np.float16),
         "length_px": glottis.length_px,
-        "midline_px": np.concatenate(midlines_px, dtype=np.complex64),
+        "midline_px": np.concatenate(trail.midlines_px, dtype=np.complex64),
         "faults": glottis.faults,
         "area_px": area_px(glottis),
         "middle_px": middle_px(glottis),
-        "outline_px": np.array(outline_px),
+        "shade_px": trail.outline_px * shade_px(np.concatenate(trail.profiles), glottis.usable),
+        "outline_px": np.array(trail.outline_px),
         "kymograms": vibration.kymograms,
     }
     if fps:

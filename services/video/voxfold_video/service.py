@@ -1,14 +1,12 @@
 """The video service: requests in, responses out."""
 
 import os
-from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from voxfold_api.v1 import video_pb2 as api
-from voxfold_phonation.arrays import Complexes
 from voxfold_runtime.audio_file import RATE_RANGE_HZ, read_audio
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
@@ -18,13 +16,11 @@ from voxfold_runtime.video.reading import open_video
 from voxfold_video import messages
 from voxfold_video.rig.calls import measure_rig_run
 from voxfold_video.segmentation import Network, follow, load_network
-from voxfold_video.segmentation.following import Stretch
-from voxfold_video.segmentation.inputs import reduction
 from voxfold_video.simulation.recipe import Recipe
 from voxfold_video.simulation.video import Simulation
 from voxfold_video.vibration.analysis import analyse_vibration
 
-VIBRATION_VERSION = "1"
+VIBRATION_VERSION = "2"
 """Raise it with any change that moves the results."""
 SLOWED = 3
 """A sound track this many times as long as the capture, and over a second longer, was slowed along with the frames."""
@@ -38,8 +34,7 @@ def chosen_network() -> Network:
 
 
 def analyse_video(request: api.AnalyseVideoRequest, store: Store) -> api.AnalyseVideoResponse:
-    options, network = request.options, chosen_network()
-    midlines_px: list[Complexes] = []
+    options, network, trail = request.options, chosen_network(), messages.Trail()
     with (
         store.open(request.video) as file,
         store.open(request.sidecar) if request.HasField("sidecar") else nullcontext() as sidecar,
@@ -50,7 +45,7 @@ def analyse_video(request: api.AnalyseVideoRequest, store: Store) -> api.Analyse
             stretches = follow(
                 video.blocks(), network, fps=fps, mirrored=options.mirrored, anterior_up=options.anterior_up
             )
-            vibration = analyse_vibration(_noting_midlines(stretches, midlines_px), fps)
+            vibration = analyse_vibration(trail.noting(stretches), fps)
         message = messages.analysis_message(vibration, fps)
         if video.has_sound:
             why_not = _why_sound_is_unusable(file, message.duration_s if fps else None)
@@ -67,14 +62,8 @@ def analyse_video(request: api.AnalyseVideoRequest, store: Store) -> api.Analyse
         message.absent.update(dict.fromkeys(("fps", *timed), why_no_fps))
     if request.glottis_key:
         with store.saving(request.glottis_key) as blob:
-            write_arrays(blob, messages.arrays(vibration, midlines_px, fps, reduction((video.height, video.width))))
+            write_arrays(blob, messages.arrays(vibration, trail, fps))
     return api.AnalyseVideoResponse(video=message)
-
-
-def _noting_midlines(stretches: Iterable[Stretch], midlines_px: list[Complexes]) -> Iterator[Stretch]:
-    for stretch in stretches:
-        midlines_px.append(stretch.midlines_px)
-        yield stretch
 
 
 def _why_sound_is_unusable(file: BinaryIO, captured_s: float | None) -> str | None:

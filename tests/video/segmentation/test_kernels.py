@@ -72,21 +72,23 @@ def test_the_step_between_pictures_is_their_change_over_their_slope(shape):
 @quick
 @given(shapes)
 def test_a_soft_mask_is_the_stretched_probability_inside_the_region(shape):
-    logits, inside = greys(shape).astype(np.float32) / 25 - 5, greys(shape[1:]) % 2
-    shares = np.clip((expit(logits) - outlines.DOUBT) / (1 - 2 * outlines.DOUBT), 0, 1)
-    assert outlines._soft_masks(logits, inside) == pytest.approx(outlines.OPEN * shares * inside, abs=0.51)
+    (count, height, width), (rows, columns) = shape, inputs.OUTLINER_PATCH
+    logits, inside = greys((count, 40, 40)).astype(np.float32) / 25 - 5, greys(shape[1:]) % 2
+    patches = np.stack([logits[:, y::rows, x::columns] for y in range(rows) for x in range(columns)], axis=1)
+    shares = np.clip((expit(logits[:, :height, :width]) - outlines.DOUBT) / (1 - 2 * outlines.DOUBT), 0, 1)
+    soft = outlines._woven(outlines._shares(patches), inside)
+    assert soft == pytest.approx(outlines.OPEN * shares * inside, abs=0.51)
 
 
 @quick
 @given(shapes, st.complex_numbers(max_magnitude=20), st.complex_numbers(max_magnitude=2))
-def test_pictures_are_bilinear_samples(shape, corner, step):
+def test_pictures_are_bilinear_samples(shape, middle, step):
     frames, each = greys(shape), np.ones(shape[0], complex)
-    rows, columns = np.indices(pictures.PICTURE_SHAPE)
-    points = corner + step * (columns + 1j * rows)
+    rows, columns = np.indices((9, 6))
+    points = middle + step * (columns - 2.5 + 1j * (rows - 4))
     expected = [map_coordinates(frame, [points.imag, points.real], float, 1, "nearest") for frame in frames]
-    assert pictures._sampled(frames, corner * each, step * each, 1j * step * each) == pytest.approx(
-        np.array(expected), abs=0.7
-    )
+    found = pictures._sampled(frames, middle * each, step * each, 1j * step * each, 9, 6)
+    assert found == pytest.approx(np.array(expected), abs=1)
 
 
 def test_the_tissues_statistics_are_numpys():

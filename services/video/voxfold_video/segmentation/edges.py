@@ -5,7 +5,8 @@ import numpy as np
 from voxfold_phonation.arrays import Complexes, Floats, kernel
 from voxfold_video.glottis import POSITIONS
 from voxfold_video.segmentation.inputs import Greys
-from voxfold_video.segmentation.outlines import OPEN, Outlines
+from voxfold_video.segmentation.outlines import Outlines
+from voxfold_video.segmentation.shadows import OPEN
 
 # The middle of a gap much narrower than this is lost in noise, and is drawn to the midline.
 FAINT_PX = 0.05

@@ -14,8 +14,9 @@ from voxfold_video.glottis import Fault
 from voxfold_video.segmentation.camera import FROM_HALF, Pose
 from voxfold_video.segmentation.inputs import CELL_PX, LOCATOR_REDUCTION, Greys
 from voxfold_video.segmentation.moments import Moment
-from voxfold_video.segmentation.outlines import OPEN, Outlines
+from voxfold_video.segmentation.outlines import Outlines
 from voxfold_video.segmentation.regions import Region
+from voxfold_video.segmentation.shadows import OPEN
 
 # An opening smaller than this is no proof that the glottis is in sight, and is too small for its edge to be judged.
 MIN_OPENING_PX = 20

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxfold_phonation.arrays import Bools, Complexes
+from voxfold_phonation.arrays import Bools, Complexes, Floats
 from voxfold_video.glottis import POSITIONS, Fault, Glottis
 from voxfold_video.segmentation.camera import enlargement
 from voxfold_video.segmentation.edges import edges
@@ -16,7 +16,7 @@ from voxfold_video.segmentation.inputs import Greys, reduced, reduction
 from voxfold_video.segmentation.moments import moments
 from voxfold_video.segmentation.network import Network
 from voxfold_video.segmentation.outlines import Outlines
-from voxfold_video.segmentation.pictures import PICTURE_SHAPE, pictures
+from voxfold_video.segmentation.pictures import PICTURE_SHAPE, STRIP_SHAPE, pictures, profiles
 from voxfold_video.segmentation.ruler import Ruler
 from voxfold_video.segmentation.sightings import Lookout, Sighting
 
@@ -30,6 +30,8 @@ class Stretch:
     glottis: Glottis
     pictures: Greys
     """Shape (frames, *PICTURE_SHAPE): the folds, posterior end up and the patient's left on the right."""
+    profiles: Floats
+    """The grey across the middle of the glottis in each frame, in steps of the segmentation's own pixel."""
     midlines_px: Complexes
     """Shape (frames, 2): the posterior and anterior end in the video's pixels, as x + iy. 0 until there is one."""
     frame_shape: tuple[int, ...]
@@ -75,16 +77,18 @@ def _stretch(
     faults[(faults == Fault.NONE) & leaves_frame(midlines, frames.shape[1:])] = Fault.OUT_OF_VIEW
     sides = np.zeros((2, len(frames), POSITIONS), np.float32)
     crops = np.zeros((len(frames), *PICTURE_SHAPE), np.uint8)
+    greys = np.zeros((len(frames), STRIP_SHAPE[1]), np.float32)
     start = 0
     for sighting in sightings:
         run = slice(start, start + len(sighting.faults))
         if sighting.shot is not None:
             sides[:, run] = edges(sighting.outlines, midlines[run])
             crops[run] = pictures(frames[run], midlines[run], mirrored=mirrored)
+            greys[run] = profiles(frames[run], midlines[run])
         start = run.stop
     scale = np.where(faults == Fault.NONE, np.float32(factor), np.float32(0))
     left_px, right_px = sides[:: -1 if mirrored else 1] * scale[:, None]
     length_px = np.abs(midlines[:, 1] - midlines[:, 0]).astype(np.float32) * scale
     midlines_px = np.where(midlines == 0, 0, midlines * factor + enlargement(factor).shift)
     outlines = [sighting.outlines for sighting in sightings]
-    return Stretch(Glottis(left_px, right_px, length_px, faults), crops, midlines_px, frame_shape, outlines)
+    return Stretch(Glottis(left_px, right_px, length_px, faults), crops, greys, midlines_px, frame_shape, outlines)

@@ -18,6 +18,8 @@ CELL_PX = 8
 # The height and width of each network's input are multiples of these, its coarsest strides.
 LOCATOR_GRID = (32, 32)
 OUTLINER_GRID = (16, 8)
+# The outliner answers for patches of this height and width.
+OUTLINER_PATCH = (4, 2)
 # The logarithm flattens below this share of the frame's level, where there is only noise.
 BLACK = 0.04
 LEVEL_STEP_PX = 4

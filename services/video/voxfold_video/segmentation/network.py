@@ -20,7 +20,7 @@ from voxfold_runtime.errors import SetupError
 SHIPPED = Path(__file__).parents[1] / "weights" / "glottis.zip"
 # The number changes whenever the networks' inputs or outputs change their meaning.
 LOCATOR_FILE = "locator-1.onnx"
-OUTLINER_FILE = "outliner-1.onnx"
+OUTLINER_FILE = "outliner-2.onnx"
 INPUT = "pictures"
 # Larger batches leave the processor's cache, and ONNX Runtime keeps the memory of the largest.
 PIXELS_AT_ONCE = 1 << 16
@@ -42,10 +42,10 @@ class Graph:
         self._session: Any = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, pictures: Floats) -> Floats:
-        """Logits of shape (n, rows, columns) for inputs of shape (n, 1, height, width)."""
+        """Logits of shape (n, channels, rows, columns) for inputs of shape (n, 1, height, width)."""
         step = max(PIXELS_AT_ONCE // pictures[0].size, 1)
         parts = [self._session.run(None, {INPUT: pictures[at : at + step]})[0] for at in range(0, len(pictures), step)]
-        return np.asarray(np.concatenate(parts)[:, 0])
+        return np.asarray(np.concatenate(parts))
 
 
 @dataclass(frozen=True, eq=False)

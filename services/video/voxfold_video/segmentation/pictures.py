@@ -2,43 +2,58 @@
 
 import numpy as np
 
-from voxfold_phonation.arrays import Complexes, kernel
+from voxfold_phonation.arrays import Complexes, Floats, kernel
 from voxfold_video.segmentation.inputs import Greys
 
 PICTURE_SHAPE = (64, 32)
 # A picture is this many midlines high, and no less than this, so that a small chink does not fill it.
 HEIGHT_IN_MIDLINES = 1.25
 MIN_HEIGHT_PX = 48
+# A strip across the middle eighth of the midline has a pixel for each of the frame's, and this many rows and columns.
+STRIP_SHAPE = (16, 14)
+STRIP_SHARE = 1 / 8
 
 
 def pictures(frames: Greys, midlines: Complexes, *, mirrored: bool) -> Greys:
     """Shape (frames, *PICTURE_SHAPE), with each midline down the middle from its first point to its last."""
-    height, width = PICTURE_SHAPE
     span = midlines[:, 1] - midlines[:, 0]
-    down = span * np.maximum(HEIGHT_IN_MIDLINES, MIN_HEIGHT_PX / np.abs(span)) / height
-    across = down * (1j if mirrored else -1j)
-    corner = midlines.mean(axis=1) - across * (width - 1) / 2 - down * (height - 1) / 2
-    return _sampled(frames, corner, across, down)
+    down = span * np.maximum(HEIGHT_IN_MIDLINES, MIN_HEIGHT_PX / np.abs(span)) / PICTURE_SHAPE[0]
+    return _sampled(frames, midlines.mean(axis=1), down * (1j if mirrored else -1j), down, *PICTURE_SHAPE)
+
+
+def profiles(frames: Greys, midlines: Complexes) -> Floats:
+    """Shape (frames, the strip's columns): the grey across the glottis, midway along it."""
+    span = midlines[:, 1] - midlines[:, 0]
+    across, down = 1j * span / np.abs(span), span * STRIP_SHARE / STRIP_SHAPE[0]
+    return np.asarray(_sampled(frames, midlines.mean(axis=1), across, down, *STRIP_SHAPE).mean(1, np.float32))
 
 
 @kernel
-def _sampled(frames: Greys, corners: Complexes, across: Complexes, down: Complexes) -> Greys:
-    """Bilinear samples in 16-bit fixed point. One call for all frames leaves the GIL to the decoder."""
-    count, height, width = frames.shape
-    out = np.empty((count, PICTURE_SHAPE[0], PICTURE_SHAPE[1]), np.uint8)
-    last_x, last_y = max((width - 1 << 16) - 1, 0), max((height - 1 << 16) - 1, 0)
-    beside, below = np.uint64(min(width - 1, 1)), np.uint64(width * min(height - 1, 1))
+def _sampled(frames: Greys, middles: Complexes, across: Complexes, down: Complexes, high: int, wide: int) -> Greys:
+    """Bilinear samples. Finding, fetching and blending are apart, so that the first and the last are vectorised."""
+    (count, height, width), size, single = frames.shape, high * wide, np.float32
+    rows, columns = np.empty(size, single), np.empty(size, single)
+    for row in range(high):
+        for column in range(wide):
+            rows[row * wide + column], columns[row * wide + column] = row - (high - 1) / 2, column - (wide - 1) / 2
+    last_x, last_y = single(max(width - 1.001, 0)), single(max(height - 1.001, 0))
+    beside, below = np.uint32(min(width - 1, 1)), np.uint32(width * min(height - 1, 1))
+    places, shares, greys = np.empty(size, np.uint32), np.empty((2, size), single), np.empty((4, size), np.uint8)
+    out = np.empty((count, size), np.uint8)
     for index in range(count):
         frame = frames[index].ravel()
-        step_x, step_y = int(across[index].real * 65536), int(across[index].imag * 65536)
-        for row in range(PICTURE_SHAPE[0]):
-            start = (corners[index] + row * down[index]) * 65536
-            start_x, start_y = int(start.real), int(start.imag)
-            for column in range(PICTURE_SHAPE[1]):
-                x = min(max(start_x + column * step_x, 0), last_x)
-                y = min(max(start_y + column * step_y, 0), last_y)
-                at, right, lower = np.uint64((y >> 16) * width + (x >> 16)), x & 65535, y & 65535
-                above = frame[at] * (65536 - right) + frame[at + beside] * right
-                under = frame[at + below] * (65536 - right) + frame[at + below + beside] * right
-                out[index, row, column] = (above * (65536 - lower) + under * lower + (1 << 31)) >> 32
-    return out
+        middle, right, lower = np.complex64(middles[index]), np.complex64(across[index]), np.complex64(down[index])
+        for at in range(size):
+            x = min(max(middle.real + columns[at] * right.real + rows[at] * lower.real, single(0)), last_x)
+            y = min(max(middle.imag + columns[at] * right.imag + rows[at] * lower.imag, single(0)), last_y)
+            shares[0, at], shares[1, at] = x - np.floor(x), y - np.floor(y)
+            places[at] = np.int32(np.floor(y) * single(width) + np.floor(x))
+        for at in range(size):
+            place = places[at]
+            greys[0, at], greys[1, at] = frame[place], frame[place + beside]
+            greys[2, at], greys[3, at] = frame[place + below], frame[place + below + beside]
+        for at in range(size):
+            above = single(greys[0, at]) + shares[0, at] * (single(greys[1, at]) - single(greys[0, at]))
+            under = single(greys[2, at]) + shares[0, at] * (single(greys[3, at]) - single(greys[2, at]))
+            out[index, at] = np.int32(above + shares[1, at] * (under - above) + single(0.5))
+    return out.reshape(count, high, wide)

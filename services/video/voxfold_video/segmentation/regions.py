@@ -36,7 +36,7 @@ def locate(halves: Greys, frame_levels: Floats, locator: Graph) -> Floats:
     padded = (-(-side // grid) * grid for side, grid in zip((height, width), LOCATOR_GRID, strict=True))
     logits = locator(network_input(halves, frame_levels, 0, 0, *padded))
     cell = CELL_PX // LOCATOR_REDUCTION
-    return np.asarray(expit(logits[:, : -(-height // cell), : -(-width // cell)]))
+    return np.asarray(expit(logits[:, 0, : -(-height // cell), : -(-width // cell)]))
 
 
 def best_region(beliefs: Floats) -> Region | None:

@@ -8,7 +8,7 @@ import numpy as np
 from voxfold_phonation.arrays import Complexes
 from voxfold_video.glottis import Fault
 from voxfold_video.segmentation.camera import Pose
-from voxfold_video.segmentation.outlines import OPEN
+from voxfold_video.segmentation.shadows import OPEN
 from voxfold_video.segmentation.sightings import Shot, Sighting
 
 # The midline is fitted again after this many moments, so that even the first fit has seen whole cycles.

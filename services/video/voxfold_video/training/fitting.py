@@ -64,7 +64,7 @@ def _trained(
     has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     for step, (inputs, targets) in enumerate(islice(batches, steps)):
         with torch.autocast("cpu", enabled=has_bfloat16):
-            logits = model(torch.from_numpy(inputs).contiguous(memory_format=torch.channels_last))
+            logits = model.pixels(model(torch.from_numpy(inputs).contiguous(memory_format=torch.channels_last)))
         model.zero_grad()
         torch.autograd.backward(loss(logits.float(), torch.from_numpy(targets)))
         for matrix, value in zip(matrices, hidden.values(), strict=True):

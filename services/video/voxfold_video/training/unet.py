@@ -9,7 +9,7 @@ from torch.nn.functional import interpolate
 
 
 class UNet(nn.Module):
-    """Logits for `outputs` (rows, columns) of each patch of `stride` pixels.
+    """Logits for `outputs` (rows, columns) of each patch of `stride` pixels, a channel for each.
 
     The widths are multiples of 16, which is how ONNX Runtime blocks channels for AVX-512.
     """
@@ -37,6 +37,10 @@ class UNet(nn.Module):
         for up, merge in zip(reversed(self.ups), reversed(self.merges), strict=True):
             features = merge(skips.pop() + interpolate(up(features), scale_factor=2.0))
         patches: Tensor = self.head(features)
+        return patches
+
+    def pixels(self, patches: Tensor) -> Tensor:
+        """The logits as a picture. This stays out of the model file, as ONNX Runtime is slow at it."""
         rows, columns = self.outputs
         count, _, height, width = patches.shape
         pixels = patches.reshape(count, rows, columns, height, width).permute(0, 3, 1, 4, 2)
