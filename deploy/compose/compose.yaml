@@ -47,10 +47,17 @@ services:
     depends_on: [broker]
     mem_limit: 1g
     networks: [inner, outer]
-    ports: ["${LISTEN_ON:-127.0.0.1}:8750:8750", "${LISTEN_ON:-127.0.0.1}:8751:8751"]
+    ports:
+      - "${LISTEN_ON:-127.0.0.1}:8750:8750"
+      - "${LISTEN_ON:-127.0.0.1}:8751:8751"
+      # Nothing listens behind this one until VOXFOLD_DICOM_PORT is 11112.
+      - "${LISTEN_ON:-127.0.0.1}:11112:11112"
+    # The second holds what no service needs to know, such as VOXFOLD_OIDC.
+    env_file: [{path: settings.env, required: false}, {path: hospital.env, required: false}]
     secrets: [tls_cert, tls_key]
     environment:
       <<: *environment
+      VOXFOLD_DICOM_HOST: 0.0.0.0
       VOXFOLD_TLS_CERT: /run/secrets/tls_cert
       VOXFOLD_TLS_KEY: /run/secrets/tls_key
       VOXFOLD_SERVICE_ADDRESSES: >-

@@ -46,7 +46,7 @@ class Gateway:
         lacking = self.dispatcher.lacking()
         if "broker" in lacking:
             return lacking
-        return lacking + [service for service in graph.SERVICES if not await self._bus.has_ready_worker(service)]
+        return lacking + [service for service in graph.DESCRIPTORS if not await self._bus.has_ready_worker(service)]
 
     async def authenticate(self, token: str) -> Caller:
         caller = await self.database.run(find_caller, token) if token else None

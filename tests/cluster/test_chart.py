@@ -19,12 +19,17 @@ MOST = {
     "image": {"pullSecrets": ["registry"]},
     "subscribers": ["north-2", "7"],
     "settings": {"MAX_PENDING": 2_000_000, "LOG_LEVEL": "WARNING"},
-    "gateway": {"host": "voxfold.example.org", "service": {"type": "LoadBalancer", "annotations": {"a": "b"}}},
+    "gateway": {
+        "host": "voxfold.example.org",
+        "hospitalSecret": "hospital",
+        "dicom": True,
+        "service": {"type": "LoadBalancer", "annotations": {"a": "b"}},
+    },
     "services": {"video": {"nodeSelector": {"pool": "large"}, "tolerations": [{"operator": "Exists"}]}},
     "broker": {"storageClass": "fast"},
     "keda": {"enabled": True},
     "monitoring": {"enabled": True, "dashboards": True, "labels": {"release": "prometheus"}},
-    "networkPolicy": {"subscribers": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]},
+    "networkPolicy": {"subscribers": [{"ipBlock": {"cidr": "192.0.2.0/24"}}], "hospital": [{"ports": [{"port": 443}]}]},
 }
 IN_A_MESH = {**LEAST, "tls": {"enabled": False}, "broker": {"replicas": 1}, "networkPolicy": {"enabled": False}}
 OPERATORS_KINDS = {
@@ -211,8 +216,8 @@ def test_the_network_policies_allow_only_the_calls_that_are_made(objects):
         *((process, "broker", 4222) for process in ("gateway", *MODULES)),
         ("broker", "broker", 6222),
     }
-    assert {pod: own for pod in pods if (own := ports(pod, "ingress", None))} == {"gateway": {8750, 8751}}
-    outward = {"gateway": {5432, 9000}, "migration": {5432}, "broker": set()} | {name: {9000} for name in MODULES}
+    assert {pod: own for pod in pods if (own := ports(pod, "ingress", None))} == {"gateway": {8750, 8751, 11112}}
+    outward = {"gateway": {443, 5432, 9000}, "migration": {5432}, "broker": set()} | {name: {9000} for name in MODULES}
     assert {pod: ports(pod, "egress", None) - {53} for pod in pods} == outward
 
 

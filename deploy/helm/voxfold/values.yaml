@@ -34,6 +34,10 @@ settings: {}
 gateway:
   replicas: 2
   host: ""  # The name in its certificate. Required for a PodMonitor with TLS.
+  # A Secret whose keys are further variables of the gateways alone, such as VOXFOLD_OIDC: see docs/integration.md.
+  hospitalSecret: ""
+  # Opens port 11112 for C-STORE. It needs VOXFOLD_DICOM_SENDERS in that Secret.
+  dicom: false
   service:
     type: ClusterIP
     annotations: {}
@@ -116,6 +120,8 @@ networkPolicy:
     - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
   keda:
     - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: keda}}
+  # Whole egress rules, for the identity provider, FHIR servers and PACS, such as [{to: [...], ports: [{port: 443}]}].
+  hospital: []
   database: {peers: [], port: 5432}
   # The port is that of store.url unless given. Behind a Service, give the port of its pods.
   store: {peers: [], port: 0}

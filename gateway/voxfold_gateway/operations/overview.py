@@ -56,7 +56,7 @@ def read_overview(connection: Connection, site: str, period: Period, now: float)
     overview = Operations(site=site, pending=outbox.count_pending(connection, site), interval_s=length_s)
     overview.time.FromMilliseconds(int(now * 1000))
     queues = read_queues(connection, site)
-    for service in graph.SERVICES:
+    for service in graph.DESCRIPTORS:
         queue = queues[site, service]
         overview.queues.add(service=service, depth=queue.depth, oldest_s=queue.oldest_s if queue.depth else None)
     first = (int(now // length_s) - count) * length_s

@@ -36,7 +36,7 @@ async def metrics_text(gateway: Gateway, site: str | None = None) -> bytes:
     stored, is_up = await asyncio.gather(_ask_database(gateway), ask_health(gateway))
     disk = shutil.disk_usage(gateway.settings.data_dir)
     service_up = Gauge("voxfold_service_up", "Whether a worker is ready", labels=["service"])
-    for service in graph.SERVICES:
+    for service in graph.DESCRIPTORS:
         service_up.add_metric([service], is_up[service])
     gauges = [
         Gauge("voxfold_database_up", "Whether this gateway could read the database", bool(stored)),
@@ -53,7 +53,7 @@ async def metrics_text(gateway: Gateway, site: str | None = None) -> bytes:
 async def ask_health(gateway: Gateway) -> dict[str, bool]:
     """Whether the broker, the store and each service are up. A service is asked through the broker."""
     missing = await gateway.waiting_for()
-    services = {service: service not in missing and "broker" not in missing for service in graph.SERVICES}
+    services = {service: service not in missing and "broker" not in missing for service in graph.DESCRIPTORS}
     return {"broker": "broker" not in missing, "store": "store" not in missing, **services}
 
 

@@ -16,7 +16,18 @@ spec:
           ports:
             - {name: http, containerPort: 8750}
             - {name: grpc, containerPort: 8751}
+            {{- if .Values.gateway.dicom }}
+            - {name: dicom, containerPort: 11112}
+            {{- end }}
+          {{- with .Values.gateway.hospitalSecret }}
+          envFrom:
+            - secretRef: {name: {{ quote . }}}
+          {{- end }}
           env:
+            {{- if .Values.gateway.dicom }}
+            - {name: VOXFOLD_DICOM_HOST, value: 0.0.0.0}
+            - {name: VOXFOLD_DICOM_PORT, value: "11112"}
+            {{- end }}
             {{- include "voxfold.environment" $it | nindent 12 }}
             {{- include "voxfold.databaseEnvironment" . | nindent 12 }}
             {{- $addresses := dict }}{{ $secrets := dict }}{{ $subscribers := dict }}
@@ -65,5 +76,8 @@ spec:
   ports:
     - {name: {{ lower $scheme }}, port: {{ ternary 443 80 .Values.tls.enabled }}, targetPort: http}
     - {name: {{ ternary "tls-grpc" "grpc" .Values.tls.enabled }}, port: 8751, targetPort: grpc}
+    {{- if .Values.gateway.dicom }}
+    - {name: dicom, port: 11112, targetPort: dicom}
+    {{- end }}
 ---
 {{ include "voxfold.disruptionBudget" $it }}

@@ -43,13 +43,16 @@ spec:
 {{ include "voxfold.policy" (list . "gateway" (list "gateway")) }}
   ingress:
     - from: {{ toJson $allowed.clients }}
-      ports: [{port: 8750}, {port: 8751}]
+      ports: [{port: 8750}, {port: 8751}{{ if .Values.gateway.dicom }}, {port: 11112}{{ end }}]
     - from: {{ toJson $allowed.prometheus }}
       ports: [{port: 8750}]
   egress:
     - to:
         - {{ include "voxfold.processes" (list . $services) | indent 10 | trim }}
       ports: [{port: 8751}]
+    {{- range $allowed.hospital }}
+    - {{ toJson . }}
+    {{- end }}
 ---
 {{ include "voxfold.policy" (list . "services" $services) }}
   ingress:
