@@ -1,5 +1,6 @@
 """voxfold token"""
 
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 from voxfold.commands.options import Data
 from voxfold_gateway.roles import DEFAULT_SITE, TOKEN_DAYS, Role
-from voxfold_runtime.errors import Code, RefusalError, SetupError
+from voxfold_runtime.errors import RefusalError, SetupError
 
 if TYPE_CHECKING:
     from voxfold_api.v1.access_pb2 import Token
@@ -38,8 +39,7 @@ def _database(data: Path | None) -> Iterator["Database"]:
         try:
             yield database
         except RefusalError as refusal:
-            hint = " Run `voxfold token list`." * (refusal.code is Code.NOT_FOUND)
-            raise SetupError(f"{refusal}{hint}") from None
+            raise SetupError(str(refusal)) from None
 
 
 @app.command()
@@ -80,7 +80,7 @@ def link(
 
 @app.command("list")
 def list_(data: Data = None) -> None:
-    """List the tokens' ids, sites, roles, names and dates."""
+    """List the tokens' ids, sites, roles and names, and how long each holds."""
     from voxfold_gateway.tokens import list_tokens
 
     with _database(data) as database:
@@ -123,12 +123,17 @@ def _print(*tokens: "Token") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    dates = {"Created": "created_at", "Expires": "expires_at", "Revoked": "revoked_at"}
-    table = Table(
-        Column("Id", min_width=12), "Site", "Role", "Name", *(Column(name, min_width=10) for name in dates), box=None
-    )
+    table = Table(Column("Id", min_width=12), "Site", "Role", "Name", "Holds", box=None)
     for token in tokens:
         sites = [token.site, *sorted(set(token.roles) - {token.site})]
-        days = (getattr(token, name).ToJsonString()[:10] * token.HasField(name) for name in dates.values())
-        table.add_row(token.id, "\n".join(sites), "\n".join(token.roles[site] for site in sites), token.name, *days)
+        roles = (token.roles[site] for site in sites)
+        table.add_row(token.id, "\n".join(sites), "\n".join(roles), token.name, _standing(token))
     Console(markup=False, emoji=False).print(table)
+
+
+def _standing(token: "Token") -> str:
+    if token.HasField("revoked_at"):
+        return f"revoked {token.revoked_at.ToDatetime().date()}"
+    if not token.HasField("expires_at"):
+        return "until revoked"
+    return f"{'until' if token.expires_at.seconds > time.time() else 'expired'} {token.expires_at.ToDatetime().date()}"

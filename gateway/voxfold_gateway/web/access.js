@@ -32,7 +32,7 @@ export async function show(main, { session, signal }) {
   }
 
   function actions(token) {
-    if (token.site !== session.site) return h("span", { class: "muted small" }, `Managed at ${token.site}`);
+    if (token.site !== session.site) return h("span", { class: "muted small clipped" }, `Managed at ${token.site}`);
     const name = token.name ?? token.id;
     const change = (verb, json = () => ({})) => async () => refresh(await api(`${PATH}/${token.id}/${verb}`, { json: json() }));
     const button = (label, work, ...words) =>
@@ -47,10 +47,9 @@ export async function show(main, { session, signal }) {
 
   const row = (token) =>
     h("tr", {},
-      h("td", {}, quoted(token.name ?? "Unnamed"), h("div", { class: "muted small" }, token.id)),
+      h("td", {}, quoted(token.name ?? "Unnamed"), h("div", { class: "muted small" }, `${token.id} · since ${day(token.created_at)}`)),
       h("td", {}, token.roles[session.site]),
       h("td", {}, token.expires_at ? "Token" : KINDS[token.kind]),
-      h("td", { class: "unbroken" }, day(token.created_at)),
       h("td", { class: "unbroken" }, standing(token)),
       h("td", { class: "number" }, actions(token)));
 
@@ -58,7 +57,7 @@ export async function show(main, { session, signal }) {
     const { tokens } = await api(PATH, { signal });
     const isDevice = (token) => token.roles[session.site] === "device";
     const list = (title, shown) => card(title, shown.length
-      ? h("div", { class: "scrolling-across" }, table({ class: "tokens" }, ["Name", "Role", "Comes in by", "Since", "Standing", h("td")], shown.map(row)))
+      ? h("div", { class: "scrolling-across" }, table({ class: "tokens" }, ["Name", "Role", "Comes in by", "Standing", h("td")], shown.map(row)))
       : h("p", { class: "muted" }, "There are none yet."));
     const ordered = tokens.toSorted((one, other) => Boolean(one.revoked_at) - Boolean(other.revoked_at) || (one.name ?? "").localeCompare(other.name ?? ""));
     put(lists, list("Devices", ordered.filter(isDevice)), list("People", ordered.filter((token) => !isDevice(token))));

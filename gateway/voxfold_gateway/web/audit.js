@@ -27,9 +27,9 @@ const opaque = (page, id) => id && h("a", { href: `#/${page}/${id}`, title: id }
 
 const row = (entry) =>
   h("tr", {},
-    h("td", { class: "unbroken" }, TIME.format(new Date(entry.time))),
+    h("td", {}, TIME.format(new Date(entry.time))),
     h("td", { title: entry.actor_id }, quoted(entry.actor)),
-    h("td", { class: entry.action === "denied" && "problem" }, ACTIONS[entry.action] ?? entry.action),
+    h("td", { class: entry.action === "denied" ? "unbroken problem" : "unbroken" }, ACTIONS[entry.action] ?? entry.action),
     h("td", { class: "muted" }, entry.detail),
     h("td", {}, opaque("recordings", entry.recording_id)),
     h("td", {}, opaque("patients", entry.patient_id)));

@@ -31,7 +31,7 @@ function askToHold(path, hold, done) {
     field("Reason, such as a case number", reason));
 }
 
-function askToErase(path, what) {
+function askToErase(path, what, trail) {
   async function erase() {
     const main = document.querySelector("main");
     const { recording_ids: ids = [], delivered_to: copies = [], files_removed: isGone } = await api(path, { method: "DELETE" });
@@ -40,7 +40,7 @@ function askToErase(path, what) {
       notice("", `${ids.length} ${ids.length === 1 ? "recording was" : "recordings were"} erased. `,
         !isGone && "The media store is away, and the files go as soon as it is back."),
       copies.length > 0 && notice("warning", `A report was sent to ${copies.map((each) => DESTINATIONS[each]).join(" and ")}. Have it removed there.`),
-      h("a", { href: "#/" }, "Back to the worklist"))).focus();
+      h("div", { class: "row" }, h("a", { class: "button", href: "#/" }, "Back to the worklist"), trail))).focus();
   }
   modal("Erase for good", "Erase", erase,
     h("p", {}, "This removes ", what, ", with all files, results and reviews. Backups and reports that were sent elsewhere are not touched."),
@@ -51,11 +51,12 @@ function askToErase(path, what) {
 export function custodyCard(kind, about, { hold, isHeld = hold, what }, session, done) {
   if (session.roles[about.site] !== "admin") return null;
   const path = `/v1/${kind}s/${about.id}`;
+  const trail = h("a", { class: "button quiet", href: `#/audit?${kind}_id=${about.id}&site=${about.site}` }, "Audit trail");
   return h("section", { class: "card row spread", "aria-label": "Administration" },
     h("h2", {}, "Administration"),
     h("div", { class: "row" },
-      h("a", { class: "button quiet", href: `#/audit?${kind}_id=${about.id}&site=${about.site}` }, "Audit trail"),
+      trail,
       kind === "recording" && !about.rig && h("button", { disabled: Boolean(isHeld), onclick: () => askToMove(path, about, session, done) }, "Move"),
       h("button", { onclick: () => askToHold(path, hold, done) }, hold ? "Release hold" : "Legal hold"),
-      h("button", { class: "danger", disabled: Boolean(isHeld), onclick: () => askToErase(path, what) }, `Erase ${kind}`)));
+      h("button", { class: "danger", disabled: Boolean(isHeld), onclick: () => askToErase(path, what, trail) }, `Erase ${kind}`)));
 }
