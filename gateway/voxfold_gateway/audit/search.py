@@ -1,5 +1,6 @@
 """Reading a site's audit trail, a page at a time."""
 
+import heapq
 import re
 from datetime import UTC, datetime
 
@@ -18,16 +19,19 @@ _PLACE = (audit.c.time, audit.c.position)
 
 def search(connection: Connection, site: str, query: AuditQuery, size: int) -> AuditPage:
     entries = select(audit).where(audit.c.site == site, audit.c.time >= query.since.ToMicroseconds() / 1e6)
-    for place, (name, values) in enumerate(_wanted(connection, site, query)):
-        # Only the narrowest is left a plain column, so that the database walks that index.
-        entries = entries.where((audit.c[name] + "" if place else audit.c[name]).in_(values))
+    (narrowest, values), *others = _wanted(connection, site, query) or [("site", [site])]
+    # As expressions, the others cannot lure the database away from the narrowest one's index.
+    entries = entries.where(*((audit.c[name] + "").in_(allowed) for name, allowed in others))
     if query.HasField("until"):
         entries = entries.where(audit.c.time < query.until.ToMicroseconds() / 1e6)
     if query.page_token:
         if not (end := PAGE_TOKEN.fullmatch(query.page_token)):
             raise invalid("The page token is not one that this list gave. Start again.")
         entries = entries.where(audit.c.time <= float(end[1]), tuple_(*_PLACE) < (float(end[1]), int(end[2])))
-    rows = connection.execute(entries.order_by(*(column.desc() for column in _PLACE)).limit(size + 1)).all()
+    entries = entries.order_by(*(column.desc() for column in _PLACE)).limit(size + 1)
+    # An index has the order of time only within one value.
+    found = (row for value in set(values) for row in connection.execute(entries.filter_by(**{narrowest: value})))
+    rows = heapq.nlargest(size + 1, found, key=lambda row: (row.time, row.position))
     page = AuditPage()
     for row in rows[:size]:
         page.entries.add(time=datetime.fromtimestamp(row.time, UTC), **{name: getattr(row, name) for name in TEXTS})
