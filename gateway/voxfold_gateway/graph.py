@@ -208,15 +208,16 @@ def advance(recording: api.Recording, name: str, outcome: job_pb2.Outcome) -> li
         step.duration_s = outcome.duration_s
         response = GetMessageClass(GRAPH[name].method.output_type).FromString(outcome.response)
         recording.MergeFrom(api.Recording(**{field.name: value for field, value in response.ListFields()}))
-        if all(step.state in DONE for step in recording.steps):
-            _complete(recording)
     elif outcome.failure.kind == job_pb2.FAILURE_KIND_FAULT and step.attempts < MAX_ATTEMPTS:
         step.state = api.STEP_STATE_WAITING
     else:
         step.state = api.STEP_STATE_FAILED
         step.reason = outcome.failure.reason
         fail(recording, outcome.failure.reason)
-    return send_ready_steps(recording)
+    jobs = send_ready_steps(recording)
+    if all(step.state in DONE for step in recording.steps):
+        _complete(recording)
+    return jobs
 
 
 def fail(recording: api.Recording, reason: str) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -34,6 +36,16 @@ def test_each_step_has_a_service_and_each_field_of_its_response_has_a_place_in_t
     assert step.service in MODULES
     for field in step.method.output_type.fields:
         assert recording_pb2.Recording.DESCRIPTOR.fields_by_name[field.name].type == field.type
+
+
+def test_a_recording_is_completed_even_if_its_last_step_is_skipped(monkeypatch):
+    last = replace(graph.GRAPH["audio"], after=("classification",), request=lambda *_: "It does not apply.")
+    monkeypatch.setitem(graph.GRAPH, "last", last)
+    recording = run(lambda step: job_pb2.Outcome(response=RESPONSES[step].SerializeToString()))
+    assert (recording.state, recording.steps[-1].reason) == (
+        recording_pb2.RECORDING_STATE_COMPLETED,
+        "It does not apply.",
+    )
 
 
 @settings(derandomize=True, deadline=None)

@@ -55,8 +55,12 @@ function measuresCard(both) {
   // Each visit numbers its own sources, so they are numbered anew.
   const citations = [];
 
-  function cited(row, { sources = [] }) {
-    const citation = sources.find(({ number }) => number === row.source)?.citation;
+  const citationOf = (row, side) => both[side].sources?.find(({ number }) => number === row?.source)?.citation;
+
+  /** A source may speak of one visit alone, as when it says why that one's values are not marked. */
+  function cited(rows, row) {
+    const [before, after] = rows.map(citationOf);
+    const citation = before && after && before !== after ? `${SIDES[0]}: ${before} ${SIDES[1]}: ${after}` : (after ?? before);
     if (citation && !citations.includes(citation)) citations.push(citation);
     return reference({ ...row, source: citation && citations.indexOf(citation) + 1 });
   }
@@ -68,7 +72,7 @@ function measuresCard(both) {
       ? h("td", {}, withUnit(row), " ", standing(row))
       : h("td", { class: "muted small" }, row ? `Not measured. ${row.absent}` : "Not recorded"));
     return h("tr", {}, h("th", { scope: "row" }, rows[side].label), rows.map(cell), h("td", {}, change(...rows)),
-      h("td", { class: "muted" }, cited(rows[side], both[side])));
+      h("td", { class: "muted" }, cited(rows, rows[side])));
   }
 
   const list = groupedTable(["Measure", ...SIDES, "Change", "Reference"], groups, ({ names }) => [...names].map(line));
