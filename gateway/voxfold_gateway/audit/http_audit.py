@@ -1,15 +1,15 @@
 """The HTTP routes of the audit trail. A query is a body, so that no proxy logs a patient."""
 
 import codecs
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import StreamingResponse
 
 from voxfold_api.v1.access_pb2 import AuditPage, AuditQuery
 from voxfold_gateway.audit.search import TEXTS, search
 from voxfold_gateway.audit.trail import Action, note
-from voxfold_gateway.http_calls import PRIVATE, Admin, gateway_of, json_of, json_response, parse_body, taking
+from voxfold_gateway.downloads import Download
+from voxfold_gateway.http_calls import Admin, gateway_of, json_of, json_response, parse_body, taking
 from voxfold_runtime.sheet import write_sheet
 
 PAGE_SIZE = 50
@@ -34,10 +34,10 @@ async def search_audit(request: Request, caller: Admin) -> Response:
 async def export_audit(request: Request, caller: Admin) -> Response:
     """Every entry that matches, the newest first. For admins."""
     database, query = gateway_of(request).database, await parse_body(request, AuditQuery())
-    first = await database.run(search, caller.site, query, EXPORT_BATCH)
-    await database.run(note, caller, Action.EXPORT, "audit.csv")
 
-    async def lines(page: AuditPage) -> AsyncIterator[bytes]:
+    async def lines() -> AsyncGenerator[bytes]:
+        page = await database.run(search, caller.site, query, EXPORT_BATCH)
+        await database.run(note, caller, Action.EXPORT, "audit.csv")
         yield write_sheet([["time", *TEXTS]])
         while True:
             rows = ([entry.time.ToJsonString(), *(getattr(entry, name) for name in TEXTS)] for entry in page.entries)
@@ -47,5 +47,4 @@ async def export_audit(request: Request, caller: Admin) -> Response:
             query.page_token = page.next_page_token
             page = await database.run(search, caller.site, query, EXPORT_BATCH)
 
-    headers = {**PRIVATE, "Content-Disposition": 'attachment; filename="audit.csv"'}
-    return StreamingResponse(lines(first), media_type=CSV, headers=headers)
+    return Download(lines(), CSV, "audit.csv")

@@ -63,3 +63,11 @@ reviews = Table(
     Column("token_id", ForeignKey("tokens.id"), nullable=False),
     Column("review", LargeBinary, nullable=False),
 )
+
+# Made at a site's first research export. No API gives it out.
+pseudonym_keys = Table(
+    "pseudonym_keys",
+    metadata,
+    Column("site", String, primary_key=True),
+    Column("key", LargeBinary, nullable=False),
+)

@@ -6,17 +6,15 @@ erasing the media erases them.
 
 import asyncio
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
 from voxfold_api.v1.gateway_pb2 import UploadHeader
 from voxfold_api.v1.recording_pb2 import Patient, Recording
 from voxfold_gateway import graph
-from voxfold_runtime.blobs import CHUNK_BYTES, Store
+from voxfold_runtime.blobs import Store
 from voxfold_runtime.dicom.recognition import is_dicom, require_reader
 from voxfold_runtime.errors import Code, InputError, RefusalError
 
@@ -132,19 +130,6 @@ def origin_of(store: Store, recording: Recording) -> Origin | None:
     origins = _origins(store, recording.id, {part.name for part in recording.parts} & set(graph.MAIN_PARTS))
     fitting = (each for each in origins if each.patient.identifier and not contradicts(recording.patient, each.patient))
     return next(fitting, None)
-
-
-def chunks_without_identity(source: BinaryIO) -> Iterator[bytes]:
-    """For research exports. A DICOM object loses its patient, study, dates and UIDs; other files stay as they are.
-
-    An object that cannot be read is an InputError, before the first chunk.
-    """
-    if is_dicom(source):
-        require_reader()
-        from voxfold_runtime.dicom.anonymous import anonymous_chunks
-
-        return anonymous_chunks(source)
-    return iter(partial(source.read, CHUNK_BYTES), b"")
 
 
 def _origins(store: Store, recording_id: str, parts: set[str]) -> list[Origin]:

@@ -13,6 +13,8 @@ from voxfold_runtime.errors import InputError
 
 DESCRIPTOR = views_pb2.DESCRIPTOR.services_by_name["ViewService"]
 MAKE_VIEW = DESCRIPTOR.methods_by_name["MakeView"]
+BARE_SAMPLES, BARE_FRAMES = "samples.wav", "frames.mkv"
+"""The media of a research export. No route shows them."""
 
 DISCLAIMER = "voxfold is a screening aid that no regulator has cleared. It does not replace a clinician's examination."
 USUAL_MAX_HZ, HIGHEST_HZ, LOWEST_MAX_HZ = 2000, 8000, 100

@@ -1,8 +1,5 @@
-import csv
-import io
 import math
 import uuid
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -124,23 +121,3 @@ def test_spans_are_refused_or_stored_in_order_and_within_the_sound(database, new
     assert len(stored) == len(spans)
     assert all(earlier <= later for earlier, later in pairwise(times_s))
     assert all(span.start_s < span.end_s and not span.f1_track_hz and not math.isnan(span.f2_hz) for span in stored)
-
-
-def test_the_corpus_has_each_reviewed_sound_once_and_names_nobody(suite):
-    with suite.client("admin", "corpus") as admin, suite.client(site="corpus") as clinician:
-        first, second = (
-            upload(admin, content, name="Müller.WAV", patient="Müller").json() for content in (b"two", b"a")
-        )
-        upload(admin, b"not reviewed")
-        sign(admin, first, "EUPHONIC")
-        sign(admin, first, revision=2, grbas={"grade": 0}, note="Müller")
-        admin.post(f"/v1/recordings/{first['id']}/reanalyse?wait=60")
-        sign(admin, second, "NO_DIPLOPHONIA")
-        assert clinician.get("/v1/corpus.zip").status_code == 403
-        content = admin.get("/v1/corpus.zip").content
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    rows = list(csv.DictReader(io.TextIOWrapper(archive.open("labels.csv"), "utf-8-sig")))
-    labels = {archive.read(row["file"]): (row["label"], row["grade"]) for row in rows}
-    assert labels == {b"two": ("diplophonic", "0"), b"a": ("not_diplophonic", "")}
-    assert (len(rows), rows[0]["speaker"]) == (2, rows[1]["speaker"])
-    assert "üller".encode() not in content
