@@ -30,11 +30,17 @@ class Region:
         return bool(self.beliefs.max() >= SURE_BELIEF)
 
 
-def locate(halves: Greys, frame_levels: Floats, locator: Graph) -> Floats:
-    """For frames at half size, the belief from 0 to 1 that each cell is at the glottis."""
+def locate(halves: Greys, frame_levels: Floats, locator: Graph, *, both_ways: bool = False) -> Floats:
+    """For frames at half size, the belief from 0 to 1 that each cell is at the glottis.
+
+    `both_ways` also looks at the mirror image, a second opinion for a frame that has no neighbours to give one.
+    """
     height, width = halves.shape[1:]
     padded = (-(-side // grid) * grid for side, grid in zip((height, width), LOCATOR_GRID, strict=True))
-    logits = locator(network_input(halves, frame_levels, 0, 0, *padded))
+    pictures = network_input(halves, frame_levels, 0, 0, *padded)
+    logits = locator(pictures)
+    if both_ways:
+        logits = (logits + locator(pictures[..., ::-1].copy())[..., ::-1]) / 2
     cell = CELL_PX // LOCATOR_REDUCTION
     return np.asarray(expit(logits[:, 0, : -(-height // cell), : -(-width // cell)]))
 

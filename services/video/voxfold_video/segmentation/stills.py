@@ -29,5 +29,5 @@ def _mask(frame: Greys, network: Network) -> Bools:
     if is_grainy(frames[0]):
         frames = smoothed(frames)
     frame_levels = levels(frames)
-    region = best_region(locate(reduced(frames, LOCATOR_REDUCTION), frame_levels, network.locator)[0])
+    region = best_region(locate(reduced(frames, LOCATOR_REDUCTION), frame_levels, network.locator, both_ways=True)[0])
     return np.asarray(outline(frames, frame_levels, region, network.outliner).masks(frame.shape, factor)[0])
