@@ -10,7 +10,7 @@ from pathlib import Path
 from voxfold.client import AsyncClient, InputError, RefusalError, SetupError
 from voxfold.screening.table import print_table
 from voxfold.simulation import write_simulation, write_sound
-from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Recording
 from voxfold_gateway.clinic.sessions import create_link
 from voxfold_gateway.database import Database
 from voxfold_gateway.roles import DEFAULT_SITE, Role
@@ -21,19 +21,20 @@ from voxfold_video.simulation.recipe import EXAMPLES as VIDEO_EXAMPLES
 from voxfold_video.simulation.video import Simulation
 
 VIDEO_EXAMPLE = "two-folds"
+RATE_HZ = 44_100
 VISITS = {"two-oscillators": 84, "period-doubling": 42, "vibrato": 0}
 """These examples are one patient's, so many days ago. Each of the others has a patient of its own."""
 
 
 async def show_examples(settings: Settings, url: str) -> None:
-    paths = await asyncio.to_thread(_write_examples, settings.data_dir / "examples")
     with closing(Database(settings.database)) as database:
         token = await database.run(create_token, Role.CLINICIAN, DEFAULT_SITE, "demo")
         admin = await database.run(person, Role.ADMIN, DEFAULT_SITE, "Demo")
         link = await database.run(create_link, url, admin, once=False)
     try:
         async with AsyncClient(url, token) as client:
-            print_table([await client.wait(each) for each in [await _upload(client, path) for path in paths]])
+            ids = await _upload_missing(client, settings.data_dir / "examples")
+            print_table([await client.wait(each) for each in ids])
     except (InputError, RefusalError) as error:
         raise SetupError(f"The examples could not be screened. {error}") from None
     command = shlex.quote(str(Path(sys.executable).with_name("voxfold")))
@@ -46,16 +47,24 @@ async def show_examples(settings: Settings, url: str) -> None:
     )
 
 
-def _write_examples(folder: Path) -> list[Path]:
-    folder.mkdir(exist_ok=True)
-    paths = []
-    for name, voice in EXAMPLES.items():
-        paths.append(folder / f"{name}.wav")
-        synthesis = synthesise(voice)
-        write_sound(paths[-1], synthesis.samples, synthesis.rate_hz)
-    paths.append(folder / f"{VIDEO_EXAMPLE}.mkv")
-    write_simulation(paths[-1], Simulation(VIDEO_EXAMPLES[VIDEO_EXAMPLE]), synthesis.rate_hz)
-    return paths
+async def _upload_missing(client: AsyncClient, folder: Path) -> list[str]:
+    """The ids of the examples. Those of an earlier run are kept, with whatever the user has done to them."""
+    earlier = {Path(each.file): each.id async for each in client.list() if each.state != RECORDING_STATE_FAILED}
+    ids = {path.name: recording_id for path, recording_id in earlier.items() if path.parent.name == folder.name}
+    names = [*(f"{name}.wav" for name in EXAMPLES), f"{VIDEO_EXAMPLE}.mkv"]
+    for name in names:
+        if name not in ids:
+            await asyncio.to_thread(_write_example, folder / name)
+            ids[name] = (await _upload(client, folder / name)).id
+    return [ids[name] for name in names]
+
+
+def _write_example(path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    if path.stem == VIDEO_EXAMPLE:
+        write_simulation(path, Simulation(VIDEO_EXAMPLES[VIDEO_EXAMPLE]), RATE_HZ)
+    else:
+        write_sound(path, synthesise(EXAMPLES[path.stem], rate_hz=RATE_HZ).samples, RATE_HZ)
 
 
 async def _upload(client: AsyncClient, path: Path) -> Recording:
