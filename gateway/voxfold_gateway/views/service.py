@@ -1,10 +1,14 @@
 """The view service."""
 
 from voxfold_api.v1.views_pb2 import MakeViewRequest, MakeViewResponse
+from voxfold_gateway.graph import media_key
 from voxfold_gateway.views.catalogue import BARE_FRAMES, BARE_SAMPLES, DESCRIPTOR, MAKE_VIEW
-from voxfold_runtime.blobs import Store
+from voxfold_runtime.blobs import Store, SuiteStore
 from voxfold_runtime.errors import OutageError
 from voxfold_runtime.service import Service
+
+KEPT_CLIPS = 6
+"""Of one recording's slow motion. Each window is a file of a megabyte or so, and can be made again."""
 
 
 def make_view(request: MakeViewRequest, store: Store) -> MakeViewResponse:
@@ -24,7 +28,16 @@ def make_view(request: MakeViewRequest, store: Store) -> MakeViewResponse:
         raise OutageError(store.outage)
     with store.saving(request.key) as blob:
         blob.write(content)
+    if request.name == "playback.webm" and isinstance(store, SuiteStore):
+        _drop_older_clips(store, request.recording.id, request.key)
     return MakeViewResponse()
+
+
+def _drop_older_clips(store: SuiteStore, recording_id: str, newest_key: str) -> None:
+    blobs = store.listing([media_key(recording_id, "")])
+    others = [blob for blob in blobs if blob.key.endswith(".webm") and blob.key != newest_key]
+    for blob in sorted(others, key=lambda blob: blob.written_at, reverse=True)[KEPT_CLIPS - 1 :]:
+        store.delete(blob.key)
 
 
 SERVICE = Service(DESCRIPTOR, {MAKE_VIEW.name: make_view})

@@ -1,4 +1,5 @@
 import io
+import os
 
 import av
 import numpy as np
@@ -8,13 +9,15 @@ from matplotlib.figure import Figure
 
 from tests.gateway.views.analysed import RECIPE, analysed, example, film, film_frames, picture, strongest_hz, view
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_api.v1.views_pb2 import FrameWindow
+from voxfold_api.v1.views_pb2 import FrameWindow, MakeViewRequest
 from voxfold_gateway.views import vibration
 from voxfold_gateway.views.canvas import ORANGE, SKY, UNUSABLE
 from voxfold_gateway.views.catalogue import frame_window, views_of
 from voxfold_gateway.views.filmed import read_filmed
 from voxfold_gateway.views.playback import CAPTION_PX, edges_px
+from voxfold_gateway.views.service import KEPT_CLIPS, make_view
 from voxfold_runtime.errors import InputError
+from voxfold_runtime.folder_store import FolderStore
 
 
 def drawn_image(draw):
@@ -82,6 +85,18 @@ def test_the_slow_motion_has_the_frames_that_were_asked_for_with_the_edges_aroun
     row = outlined[widest].to_ndarray(format="rgb24")[256] / 255
     right, left = (int(np.linalg.norm(row - to_rgb(colour), axis=1).argmin()) // 4 for colour in (SKY, ORANGE))
     assert grey[64, right + 1 : left].max() < min(grey[64, right - 2], grey[64, left + 2])
+
+
+def test_only_a_recordings_latest_clips_are_kept(tmp_path):
+    recording, in_memory = example("video")
+    store = FolderStore(tmp_path)
+    older = [f"r.1.{first}-2.plain.webm" for first in range(KEPT_CLIPS + 1)]
+    spared = {"rr.1.0-2.plain.webm", "r.1.audio.wav", *in_memory.blobs}
+    for age, key in enumerate([*older, *spared]):
+        store.put(key, in_memory.open_key(key) if key in in_memory.blobs else io.BytesIO())
+        os.utime(tmp_path / key, (1000 - age, 1000 - age))
+    make_view(MakeViewRequest(recording=recording, name="playback.webm", video={"frames": 2}, key="r.1.x.webm"), store)
+    assert {blob.key for blob in store.listing()} == {"r.1.x.webm", *older[: KEPT_CLIPS - 1], *spared}
 
 
 def test_unusable_frames_are_grey_and_a_video_without_a_rate_is_drawn_by_frame():
