@@ -3,8 +3,9 @@ BIN := .venv/bin
 PROTOS := $(wildcard protos/voxfold_api/v1/*.proto)
 BENCHMARKS ?= $(filter-out __init__,$(basename $(notdir $(wildcard benchmarks/*.py))))
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
-# The test processes already fill the cores, and idle BLAS threads spin.
-PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -p tests.scheduling --no-loadscope-reorder
+# Idle BLAS threads spin, which slows the other test processes and counts as a benchmark's CPU time.
+ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
+PYTEST := $(ONE_THREAD) $(BIN)/pytest -p tests.scheduling --no-loadscope-reorder
 PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 # Tests and benchmarks start hundreds of processes. Without bytecode, each takes twice as long to start.
 unexport PYTHONDONTWRITEBYTECODE
@@ -37,8 +38,10 @@ stubs: .venv/dev.stamp
 	$(BIN)/python -m grpc_tools.protoc -I protos --python_out=$(STUBS) --pyi_out=$(STUBS) $(PROTOS)
 	$(BIN)/python -m grpc_tools.protoc -I protos --grpc_python_out=$(STUBS) $(shell grep -l '^service ' $(PROTOS))
 
+# make bench BENCHMARKS=matrix ARGUMENTS="voice live" runs a part of one.
 bench: .venv/dev.stamp cluster-servers
-	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; \
+		$(ONE_THREAD) $(BIN)/python -m benchmarks.$$name $(ARGUMENTS) || status=1; done; exit $$status
 
 # Needs uv. It keeps the versions that are pinned already.
 pins:

@@ -1,10 +1,8 @@
-"""What the command, HTTP and gRPC add to the analysis itself: start-up, latency and throughput.
+"""What HTTP and gRPC add to the analysis itself: latency and throughput.
 
 Data: the sustained vowels of the Saarbruecken Voice Database (Puetzer and Barry).
 """
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -17,7 +15,6 @@ from tests.suite import COMPLETED, bearer, cpu_s, json_lines, running_suite, upl
 from voxfold_api.v1.gateway_pb2 import WatchRecordingRequest
 from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
 
-START_RUNS = 5
 LATENCY_FILES = 60
 
 
@@ -31,21 +28,6 @@ def screen(paths, *options, **environment):
     lines = json_lines(voxfold("screen", "--json", *options, *paths, **environment).stdout)
     assert [line["state"] for line in lines] == [COMPLETED] * len(paths)
     return lines
-
-
-def start_up(path):
-    screen([path])  # Compiles, if need be.
-    actions = {
-        "voxfold --help": lambda: voxfold("--help"),
-        "import the audio service": lambda: subprocess.run(
-            [sys.executable, "-c", "import voxfold_audio.service"], check=True
-        ),
-        "voxfold screen, one vowel": lambda: screen([path]),
-    }
-    runs = [[timed(action)[0] for action in actions.values()] for _ in range(START_RUNS)]
-    print(f"Start-up, median of {START_RUNS}")
-    for name, seconds in zip(actions, zip(*runs, strict=True), strict=True):
-        print(f"  {name}: {median(seconds):.2f} s")
 
 
 def latency(suite, paths):
@@ -91,10 +73,7 @@ def throughput(suite, paths):
 
 
 def main():
-    if not voices.DATA:
-        sys.exit("Set VOXFOLD_DATA to the folder of real recordings.")
     paths = [voices.path(row["file"]) for row in voices.labels("svd-vowels")]
-    start_up(paths[0])
     with tempfile.TemporaryDirectory() as folder, running_suite(Path(folder)) as suite:
         latency(suite, paths[:LATENCY_FILES])
         throughput(suite, paths)

@@ -6,13 +6,12 @@ segmentation or analysis, so their faults cannot cancel.
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 
-from tests.voices import DATA
+from tests.voices import data_folder
 
 BLOCK_FRAMES = 128
 GREATEST_MISFIT = 0.4
@@ -52,7 +51,7 @@ class Replay:
 
 
 def clip_paths():
-    return sorted((Path(DATA) / "larynx" / "clips").glob("*.mp4"), key=lambda path: int(path.stem))
+    return sorted((data_folder() / "larynx" / "clips").glob("*.mp4"), key=lambda path: int(path.stem))
 
 
 def read_clip(path):

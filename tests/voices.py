@@ -2,6 +2,7 @@
 
 import csv
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,13 @@ DATA = os.environ.get("VOXFOLD_DATA")
 needs_data = pytest.mark.skipif(not DATA, reason="set VOXFOLD_DATA to the folder of real recordings")
 
 
+def data_folder():
+    """A test without the data is skipped before it gets here. A benchmark ends here."""
+    return Path(DATA or sys.exit("Set VOXFOLD_DATA to the folder of real recordings."))
+
+
 def path(file):
-    return Path(DATA) / "voices" / file
+    return data_folder() / "voices" / file
 
 
 def labels(folder=""):

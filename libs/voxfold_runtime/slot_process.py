@@ -55,7 +55,7 @@ def _handle(services: Sequence[Service], method_name: str, request: bytes, store
     return service.handlers[name](message, store).SerializeToString()
 
 
-def _outcome(services: Sequence[Service], method_name: str, request: bytes, store: Store) -> job_pb2.Outcome:
+def outcome_of(services: Sequence[Service], method_name: str, request: bytes, store: Store) -> job_pb2.Outcome:
     started = time.perf_counter()
     vars(store).pop("outage", None)  # One that the parent met is no concern of this call.
     try:
@@ -85,7 +85,7 @@ def main(modules: Sequence[str]) -> None:
     parent.answer(job_pb2.Outcome())
     while calls.peek():
         if (call := pickle.load(calls)) is not None:
-            parent.answer(_outcome(services, *call))
+            parent.answer(outcome_of(services, *call))
             continue
         for service in services:
             service.warm_up()

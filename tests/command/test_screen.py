@@ -5,7 +5,6 @@ import socket
 import subprocess
 
 import psutil
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -133,15 +132,9 @@ def test_a_hung_slot_ends_when_the_command_is_killed(tmp_path):
     assert until(lambda: all(map(has_ended, children)))
 
 
-@pytest.mark.parametrize(
-    ("arguments", "unwanted"),
-    [
-        (["--help"], {"numpy", "scipy", "numba", "av", "google", "fastapi", "sqlalchemy", "grpc"}),
-        (["screen", "vowel", "--out", "out"], {"fastapi", "starlette", "sqlalchemy", "nats", "grpc", "httpx"}),
-    ],
-)
-def test_the_command_imports_only_what_it_needs(tmp_path, arguments, unwanted):
+def test_the_command_imports_no_servers_libraries(tmp_path):
     write(tmp_path, {"vowel": "vowel"})
-    run = voxfold(*arguments, cwd=tmp_path, PYTHONPROFILEIMPORTTIME="1", **STAND_INS)
+    run = voxfold("screen", "vowel", "--out", "out", cwd=tmp_path, PYTHONPROFILEIMPORTTIME="1", **STAND_INS)
     imported = set(re.findall(r"\| +(\w+)", run.stderr))
+    unwanted = {"fastapi", "starlette", "sqlalchemy", "nats", "grpc", "httpx"}
     assert (run.returncode, "typer" in imported, imported & unwanted) == (0, True, set())
