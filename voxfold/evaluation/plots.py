@@ -111,7 +111,12 @@ def draw_diagram(
 
 def draw_latent(figure: Figure, *, found: api.FitLatentClassesResponse) -> None:
     figure.set_figheight(2.4 + 0.25 * len(found.tests))
-    *panels, last = figure.subplots(1, 3)
+    *panels, last = figure.subplots(1, 3 + found.HasField("measure"))
+    if found.HasField("measure"):
+        sweep = panels.pop()
+        sweep.plot(found.measure.thresholds, found.measure.distances, color=BLUE)
+        sweep.axvline(found.measure.threshold, color=RED, linestyle="--", linewidth=1)
+        sweep.set(title="Distance from perfect", xlabel=f"Threshold of {_label(found.tests[-1].name)}")
     for axes, name in zip(panels, ("sensitivity", "specificity"), strict=True):
         limits = [getattr(test, f"{name}_limits") for test in found.tests]
         rows = [(getattr(test, name), each.low, each.high) for test, each in zip(found.tests, limits, strict=True)]

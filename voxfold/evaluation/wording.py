@@ -31,7 +31,7 @@ def number(found: api.Statistic, form: str = ".4g") -> str:
 
 
 def table_blocks(table: api.DiagnosticTable) -> list[Block]:
-    tp, fp, fn, tn = (str(getattr(table.counts, field.name)) for field in table.counts.DESCRIPTOR.fields)
+    tp, fp, fn, tn = _cells(table.counts)
     rows = [
         (
             title.format(f"{100 * table.site_prevalence:g} %"),
@@ -162,6 +162,7 @@ def latent_blocks(found: api.FitLatentClassesResponse) -> list[Block]:
             test.name,
             _percent(test.sensitivity, test.sensitivity_limits),
             _percent(test.specificity, test.specificity_limits),
+            " ".join(_cells(test.counts)),
         )
         for test in found.tests
     ]
@@ -172,13 +173,36 @@ def latent_blocks(found: api.FitLatentClassesResponse) -> list[Block]:
     fits = [(str(fit.classes), f"{fit.log_likelihood:.3f}", f"{fit.bic:.1f}") for fit in found.fits]
     return [
         f"Prevalence {_percent(found.prevalence, found.prevalence_limits)} in {found.cases} cases",
-        Grid(("Test", "Sensitivity", "Specificity"), tests),
+        *_latent_threshold(found),
+        Grid(("Test", "Sensitivity", "Specificity", "TP FP FN TN"), tests),
+        "The counts take a case to have the condition where that is more likely than not, and so flatter the tests.",
         Grid(("Outcomes, in that order", "Cases", "Probability of the condition"), patterns),
         *([f"These are the commonest of {len(found.patterns)} patterns; --json lists all."] if cut_short else []),
+        *_splits(found),
         Grid(("Classes", "Log-likelihood", "BIC"), fits),
         f"{found.restarts_at_maximum} of {found.restarts} restarts reached the maximum for two classes.",
         *found.remarks,
     ]
+
+
+def _latent_threshold(found: api.FitLatentClassesResponse) -> list[Block]:
+    if not found.HasField("measure"):
+        return []
+    chosen = cut(found.measure.threshold, found.measure.lower_is_positive)
+    return [f"{found.tests[-1].name} is positive if {chosen}, which will do a little worse on new cases."]
+
+
+def _splits(found: api.FitLatentClassesResponse) -> list[Block]:
+    rows = [
+        (" ".join(each.outcomes), str(with_), str(without), "+" if with_ > without else "-" if with_ < without else "?")
+        for each in found.splits
+        for with_, without in [(each.cases_with, each.cases_without)]
+    ]
+    return [Grid(("The remaining tests' outcomes", "With the condition", "Without", "Best rule"), rows)] if rows else []
+
+
+def _cells(counts: api.DiagnosticCounts) -> list[str]:
+    return [str(getattr(counts, field.name)) for field in counts.DESCRIPTOR.fields]
 
 
 def _percent(value: float, limits: api.Statistic | api.ConfidenceLimits) -> str:

@@ -393,21 +393,25 @@ class LogisticWeight(_message.Message):
     def __init__(self, name: _Optional[str] = ..., weight: _Optional[_Union[Statistic, _Mapping]] = ..., odds_ratio: _Optional[_Union[Statistic, _Mapping]] = ...) -> None: ...
 
 class FitLatentClassesRequest(_message.Message):
-    __slots__ = ("tests", "counts", "restarts", "confidence", "seed")
+    __slots__ = ("tests", "counts", "restarts", "confidence", "seed", "measure", "without")
     TESTS_FIELD_NUMBER: _ClassVar[int]
     COUNTS_FIELD_NUMBER: _ClassVar[int]
     RESTARTS_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    MEASURE_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_FIELD_NUMBER: _ClassVar[int]
     tests: _containers.RepeatedCompositeFieldContainer[CaseValues]
     counts: _containers.RepeatedScalarFieldContainer[int]
     restarts: int
     confidence: float
     seed: int
-    def __init__(self, tests: _Optional[_Iterable[_Union[CaseValues, _Mapping]]] = ..., counts: _Optional[_Iterable[int]] = ..., restarts: _Optional[int] = ..., confidence: _Optional[float] = ..., seed: _Optional[int] = ...) -> None: ...
+    measure: CaseValues
+    without: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, tests: _Optional[_Iterable[_Union[CaseValues, _Mapping]]] = ..., counts: _Optional[_Iterable[int]] = ..., restarts: _Optional[int] = ..., confidence: _Optional[float] = ..., seed: _Optional[int] = ..., measure: _Optional[_Union[CaseValues, _Mapping]] = ..., without: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class FitLatentClassesResponse(_message.Message):
-    __slots__ = ("cases", "log_likelihood", "bic", "prevalence", "prevalence_limits", "tests", "patterns", "fits", "restarts", "restarts_at_maximum", "remarks")
+    __slots__ = ("cases", "log_likelihood", "bic", "prevalence", "prevalence_limits", "tests", "patterns", "fits", "restarts", "restarts_at_maximum", "remarks", "measure", "splits")
     CASES_FIELD_NUMBER: _ClassVar[int]
     LOG_LIKELIHOOD_FIELD_NUMBER: _ClassVar[int]
     BIC_FIELD_NUMBER: _ClassVar[int]
@@ -419,6 +423,8 @@ class FitLatentClassesResponse(_message.Message):
     RESTARTS_FIELD_NUMBER: _ClassVar[int]
     RESTARTS_AT_MAXIMUM_FIELD_NUMBER: _ClassVar[int]
     REMARKS_FIELD_NUMBER: _ClassVar[int]
+    MEASURE_FIELD_NUMBER: _ClassVar[int]
+    SPLITS_FIELD_NUMBER: _ClassVar[int]
     cases: int
     log_likelihood: float
     bic: float
@@ -430,21 +436,47 @@ class FitLatentClassesResponse(_message.Message):
     restarts: int
     restarts_at_maximum: int
     remarks: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, cases: _Optional[int] = ..., log_likelihood: _Optional[float] = ..., bic: _Optional[float] = ..., prevalence: _Optional[float] = ..., prevalence_limits: _Optional[_Union[ConfidenceLimits, _Mapping]] = ..., tests: _Optional[_Iterable[_Union[LatentAccuracy, _Mapping]]] = ..., patterns: _Optional[_Iterable[_Union[OutcomePattern, _Mapping]]] = ..., fits: _Optional[_Iterable[_Union[LatentFit, _Mapping]]] = ..., restarts: _Optional[int] = ..., restarts_at_maximum: _Optional[int] = ..., remarks: _Optional[_Iterable[str]] = ...) -> None: ...
+    measure: LatentThreshold
+    splits: _containers.RepeatedCompositeFieldContainer[OutcomeSplit]
+    def __init__(self, cases: _Optional[int] = ..., log_likelihood: _Optional[float] = ..., bic: _Optional[float] = ..., prevalence: _Optional[float] = ..., prevalence_limits: _Optional[_Union[ConfidenceLimits, _Mapping]] = ..., tests: _Optional[_Iterable[_Union[LatentAccuracy, _Mapping]]] = ..., patterns: _Optional[_Iterable[_Union[OutcomePattern, _Mapping]]] = ..., fits: _Optional[_Iterable[_Union[LatentFit, _Mapping]]] = ..., restarts: _Optional[int] = ..., restarts_at_maximum: _Optional[int] = ..., remarks: _Optional[_Iterable[str]] = ..., measure: _Optional[_Union[LatentThreshold, _Mapping]] = ..., splits: _Optional[_Iterable[_Union[OutcomeSplit, _Mapping]]] = ...) -> None: ...
+
+class LatentThreshold(_message.Message):
+    __slots__ = ("threshold", "lower_is_positive", "thresholds", "distances")
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    LOWER_IS_POSITIVE_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLDS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCES_FIELD_NUMBER: _ClassVar[int]
+    threshold: float
+    lower_is_positive: bool
+    thresholds: _containers.RepeatedScalarFieldContainer[float]
+    distances: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, threshold: _Optional[float] = ..., lower_is_positive: _Optional[bool] = ..., thresholds: _Optional[_Iterable[float]] = ..., distances: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class OutcomeSplit(_message.Message):
+    __slots__ = ("outcomes", "cases_with", "cases_without")
+    OUTCOMES_FIELD_NUMBER: _ClassVar[int]
+    CASES_WITH_FIELD_NUMBER: _ClassVar[int]
+    CASES_WITHOUT_FIELD_NUMBER: _ClassVar[int]
+    outcomes: str
+    cases_with: int
+    cases_without: int
+    def __init__(self, outcomes: _Optional[str] = ..., cases_with: _Optional[int] = ..., cases_without: _Optional[int] = ...) -> None: ...
 
 class LatentAccuracy(_message.Message):
-    __slots__ = ("name", "sensitivity", "specificity", "sensitivity_limits", "specificity_limits")
+    __slots__ = ("name", "sensitivity", "specificity", "sensitivity_limits", "specificity_limits", "counts")
     NAME_FIELD_NUMBER: _ClassVar[int]
     SENSITIVITY_FIELD_NUMBER: _ClassVar[int]
     SPECIFICITY_FIELD_NUMBER: _ClassVar[int]
     SENSITIVITY_LIMITS_FIELD_NUMBER: _ClassVar[int]
     SPECIFICITY_LIMITS_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
     name: str
     sensitivity: float
     specificity: float
     sensitivity_limits: ConfidenceLimits
     specificity_limits: ConfidenceLimits
-    def __init__(self, name: _Optional[str] = ..., sensitivity: _Optional[float] = ..., specificity: _Optional[float] = ..., sensitivity_limits: _Optional[_Union[ConfidenceLimits, _Mapping]] = ..., specificity_limits: _Optional[_Union[ConfidenceLimits, _Mapping]] = ...) -> None: ...
+    counts: DiagnosticCounts
+    def __init__(self, name: _Optional[str] = ..., sensitivity: _Optional[float] = ..., specificity: _Optional[float] = ..., sensitivity_limits: _Optional[_Union[ConfidenceLimits, _Mapping]] = ..., specificity_limits: _Optional[_Union[ConfidenceLimits, _Mapping]] = ..., counts: _Optional[_Union[DiagnosticCounts, _Mapping]] = ...) -> None: ...
 
 class OutcomePattern(_message.Message):
     __slots__ = ("outcomes", "cases", "probability")

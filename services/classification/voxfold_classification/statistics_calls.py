@@ -135,18 +135,24 @@ def fit_logistic(request: api.FitLogisticRequest, _: object = None) -> api.FitLo
 
 def fit_latent_classes(request: api.FitLatentClassesRequest, _: object = None) -> api.FitLatentClassesResponse:
     from voxfold_classification.statistics.latent_class import latent_classes
+    from voxfold_classification.statistics.latent_threshold import latent_threshold
+    from voxfold_classification.statistics.reference_standard import against_reference, splits_without
 
-    names, options = [test.name for test in request.tests], _given(request, "confidence", "restarts")
-    found = latent_classes(
-        _rows(request.tests), names, counts=list(request.counts) or None, seed=request.seed, **options
-    )
+    columns = [*request.tests, request.measure] if request.HasField("measure") else request.tests
+    rows, names, counts = _rows(columns), [column.name for column in columns], list(request.counts) or None
+    cut = latent_threshold(rows, names, counts=counts) if request.HasField("measure") else None
+    options = _given(request, "confidence", "restarts")
+    found = latent_classes(cut.outcomes(rows) if cut else rows, names, counts=counts, seed=request.seed, **options)
     fields = asdict(found)
     for holder, name in [(fields, "prevalence")] + [
         (test, name) for test in fields["tests"] for name in ("sensitivity", "specificity")
     ]:
         holder[f"{name}_limits"] = holder[name]
         holder[name] = holder[name].pop("value")
-    return api.FitLatentClassesResponse(**fields)
+    for test, table in zip(fields["tests"], against_reference(found), strict=True):
+        test["counts"] = asdict(table)
+    splits = map(asdict, splits_without(found, request.without)) if request.without else None
+    return api.FitLatentClassesResponse(**fields, measure=asdict(cut) if cut else None, splits=splits)
 
 
 def _given(request: Message, *names: str) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def latent_classes(
     """
     if not 1 <= restarts <= MAX_RESTARTS:
         raise InputError(f"The number of restarts must be from 1 to {MAX_RESTARTS}.")
-    patterns, cases = _patterns(outcomes, names, counts)
+    patterns, cases = distinct_patterns(outcomes, names, counts)
     total, tests, random = int(cases.sum()), len(names), np.random.default_rng(seed)
     # Three tests identify two classes; four do not identify three, though they have the degrees of freedom.
     fits, best = [], {}
@@ -113,7 +113,7 @@ def latent_classes(
     )
 
 
-def _patterns(outcomes: ArrayLike, names: Sequence[str], counts: ArrayLike | None) -> tuple[Values, Values]:
+def distinct_patterns(outcomes: ArrayLike, names: Sequence[str], counts: ArrayLike | None) -> tuple[Values, Values]:
     """The distinct rows, and how many cases have each."""
     rows = as_values(outcomes)
     if not 3 <= len(names) <= MAX_TESTS:
