@@ -50,6 +50,9 @@ def test_it_prints_the_targets_and_writes_the_table_and_the_plots(small):
     with (out / "conditions.csv").open(encoding="utf-8-sig") as file:
         assert [float(row["psub_pa"]) for row in csv.DictReader(file)] == [x["psub_pa"] for x in json_lines(ran.stdout)]
     assert (ran.stderr.count("  met\n"), ran.stderr.count("missed")) == (3, 0)
+    with (out / "findings.csv").open(encoding="utf-8-sig") as file:
+        outcomes = [row["outcome"] for row in csv.DictReader(file) if not row["claim"].startswith("Spatial")]
+    assert outcomes == ["met"] * 3 + ["reproduced"] * 6
     plots = list((out / "plots").iterdir())
     assert len(plots) == 19
     assert all(cv2.imread(str(plot)).std() > 10 for plot in plots)

@@ -77,7 +77,7 @@ def posterior_plots(results: Results, takes: Sequence[Done]) -> Iterator[tuple[s
             _waveform(panel, start, start.width_mm, f"{result.angle_deg:g}°")
         figure.legend(loc="outside right center")
         yield "3.14-widths-by-tilt", figure
-        yield "4.08-frequency-contours", _contours(observation.shown.truth.phonation, angles, name)
+        yield "3.11-4.08-contours", _contours(observation.shown.truth.phonation, angles, name)
 
         chosen = _three(angles)
         figure, axes = panels(f"The grid's posterior, and the Laplace approximation's 1 and 2 SD. {name}", len(chosen))
@@ -129,18 +129,22 @@ def _contours(phonation: Phonation, angles: list[StudyCondition], name: str) -> 
     found = np.array([(result.act, result.psub_pa) for result in angles])
     lows, highs = np.maximum(found.min(axis=0) - (0.01, 100), 0), found.max(axis=0) + np.array([0.01, 100])
     acts, pressures_pa = np.linspace(lows, np.minimum(highs, (1, MAX_PRESSURE_PA)), 16).T
-    f0_hz = [[_f0_hz(replace(phonation, act=act, psub_pa=psub_pa)) for act in acts] for psub_pa in pressures_pa]
-    figure, (panel,) = panels(f"The estimates on the model's frequency in Hz. {name}", 1)
-    panel.clabel(panel.contour(acts, pressures_pa, f0_hz, 12, colors="grey", linewidths=0.7))
-    panel.plot(*found.T, "o-")
-    for result in angles:
-        panel.annotate(f"{result.angle_deg:g}°", (result.act, result.psub_pa), (5, 5), textcoords="offset points")
-    panel.set(xlabel=ACT, ylabel=PSUB)
+    cycles = [[_cycle(replace(phonation, act=act, psub_pa=psub_pa)) for act in acts] for psub_pa in pressures_pa]
+    figure, axes = panels(f"The estimates at each tilt, on the model's steady cycle. {name}", 2)
+    titles = "Frequency, Hz", "Peak width, mm"
+    for panel, title, values in zip(axes, titles, np.moveaxis(np.array(cycles), -1, 0), strict=True):
+        panel.clabel(panel.contour(acts, pressures_pa, values, 12, colors="grey", linewidths=0.7))
+        panel.plot(*found.T, "o-")
+        for result in angles:
+            panel.annotate(f"{result.angle_deg:g}°", (result.act, result.psub_pa), (5, 5), textcoords="offset points")
+        panel.set(title=title, xlabel=ACT, ylabel=PSUB)
     return figure
 
 
-def _f0_hz(phonation: Phonation) -> float:
-    """NaN where the folds come to rest."""
+def _cycle(phonation: Phonation) -> tuple[float, float]:
+    """Its frequency in Hz and its peak in mm, or NaN where the folds come to rest."""
     width_mm = solve(phonation, np.arange(0.1, 0.25, STEP_S)).width_mm
     peaks, _ = find_peaks(width_mm, prominence=max(0.01, float(np.ptp(width_mm)) / 4))
-    return (len(peaks) - 1) / float(STEP_S * np.ptp(peaks)) if len(peaks) > 2 else np.nan
+    if len(peaks) < 3:
+        return np.nan, np.nan
+    return (len(peaks) - 1) / float(STEP_S * np.ptp(peaks)), float(width_mm.max())
