@@ -25,7 +25,7 @@ class Folder:
         self.path.mkdir()
         self.ledger = Ledger(parent / "state", server="here", credential="token")
         self.scanner = Scanner(self.path, same_writing_s=10, is_sent=lambda entry: self.ledger.is_sent(entry.mark))
-        self.planner = Planner(TIMING, self.ledger)
+        self.planner = Planner(TIMING, self.ledger, lambda path: path.name.partition("_")[0] * ("_" in path.name))
 
     def add(self, files, age_s=0):
         export(self.path, files, written_s=1e9 + self.now_s - age_s)
@@ -82,6 +82,26 @@ def test_a_slow_export_belongs_to_the_voice_that_was_saved_when_it_began(folder)
     for size in [*range(100, 4000, 100), len(AVI)]:
         assert folder.add({"a.avi": AVI[:size]}) + folder.after(5) == []
     assert folder.after(5) == ["a.avi + a.wav"]
+
+
+def test_a_slow_export_under_a_temporary_name_belongs_to_it_too(folder):
+    folder.add({"a.wav": WAV})
+    for size in [*range(100, 1000, 100), len(AVI)]:
+        assert folder.add({"a.avi.part": AVI[:size]}) + folder.after(5) == []
+    (folder.path / "a.avi.part").rename(folder.path / "a.avi")
+    assert folder.after(0) + folder.after(10) == ["a.avi + a.wav"]
+
+
+def test_files_that_lie_a_minute_apart_are_paired_only_if_their_name_says_whose_they_are(folder):
+    folder.add({"take.wav": WAV, "7_a.wav": WAV}, age_s=60)
+    folder.add({"take.avi": AVI, "7_a.avi": AVI})
+    assert folder.after(10) == ["7_a.avi + 7_a.wav", "take.avi", "take.wav"]
+    assert sum("two patients" in "".join(take.remarks) for take in folder.plan.ready) == 2
+
+
+def test_a_voice_whose_header_is_never_finished_does_not_wait_for_the_next_patients_video(folder):
+    folder.add({"take.wav": WAV[:40] + bytes(4) + WAV[44:]})
+    assert folder.after(90) + folder.add({"take.avi": AVI}) + folder.after(120) == ["take.avi", "take.wav"]
 
 
 def test_a_voice_that_is_overwritten_during_a_slow_export_is_not_its_partner(folder):

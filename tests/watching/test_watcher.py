@@ -61,15 +61,18 @@ def test_each_take_is_sent_once_whatever_is_renamed_copied_or_forgotten(site):
     latin = os.fsdecode(b"caf\xe9.wav")
     export(site.folder, {"7_a.avi": video(), "7_a.wav": wav(), "7_a.meta": META, latin: wav(1), "copy.wav": wav(1)})
     export(site.folder, {**frames("8_b/", range(20)), "large.avi": video(1) + bytes(2**20)})
+    export(site.parent, {"private.wav": wav(9)})
+    (site.folder / "link.wav").symlink_to(site.parent / "private.wav")
     before, patient = site.files(), ("--patient", r"^(\d+)_")
     status, events = site.once(*patient)
-    assert (status, sorted(event["event"] for event in events)) == (1, ["refused", "sent", "sent", "sent", "skipped"])
+    assert (status, sorted(event["event"] for event in events)) == (1, ["refused"] * 2 + ["sent"] * 3 + ["skipped"])
     assert site.files() == before
     voice, *others = stored = site.stored()
     assert others == [("7", "7_a.avi", "7_a.wav", "7_a.meta"), ("8", "8_b")]
     assert voice in [("", "caf\\xe9.wav"), ("", "copy.wav")]
 
     (site.folder / "large.avi").unlink()
+    (site.folder / "link.wav").unlink()
     (site.folder / "7_a.wav").rename(site.folder / "9_c.wav")
     export(site.folder, {"9_c.avi": video(2)})
     status, events = site.once(*patient)

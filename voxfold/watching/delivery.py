@@ -17,6 +17,7 @@ from voxfold_api.v1.gateway_pb2 import UploadHeader
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part
 from voxfold_gateway import graph
 from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError
+from voxfold_runtime.video.folders import image_files
 
 RETRY_S = (1.0, 15.0)
 """Through an outage, the wait doubles from the first to the second."""
@@ -30,6 +31,11 @@ class Labels:
     settings: AnalysisSettings
     patient: re.Pattern[str] | None = None
     issuer: str = ""
+
+    def patient_in(self, name: str) -> str:
+        """The identifier in a path below the watched folder, or ""."""
+        found = self.patient and self.patient.search(name)
+        return (found and found[1]) or ""
 
 
 class Courier:
@@ -46,6 +52,7 @@ class Courier:
     async def deliver(self, take: Take) -> None:
         """Raises an InputError if the take cannot be read, or if the gateway refuses it."""
         source = Source(take.main.path, {"audio": take.audio.path} if take.audio else {})
+        await asyncio.to_thread(_refuse_links, take, source)
         with TemporaryDirectory(prefix="voxfold-") as scratch:
             paths, parts = await asyncio.to_thread(source.gather, Path(scratch))
             await _refuse_if_changed(take)
@@ -97,9 +104,8 @@ class Courier:
             [*take.remarks],
         )
         if self._labels.patient and all(part.name != graph.RIG_RUN for part in parts):
-            found = self._labels.patient.search(self._reporter.name(take.main.path))
-            if found and found[1]:
-                header.patient.identifier, header.patient.issuer = found[1], self._labels.issuer
+            if identifier := self._labels.patient_in(self._reporter.name(take.main.path)):
+                header.patient.identifier, header.patient.issuer = identifier, self._labels.issuer
             else:
                 remarks.append("Its name does not match --patient, so it has no patient.")
         return header, remarks
@@ -127,6 +133,13 @@ class Courier:
             await asyncio.sleep(wait_s)
             wait_s = min(2 * wait_s, longest_s)
             await _refuse_if_changed(take)
+
+
+def _refuse_links(take: Take, source: Source) -> None:
+    """Whoever can write into the folder could otherwise have any file uploaded that the watcher may read."""
+    frames = image_files(source.path) if source.path.is_dir() else []
+    if any(path and path.is_symlink() for path in (*(entry.path for entry in take.entries), *frames, source.rig_run)):
+        raise InputError("A file of this take is a link, and links are not followed. Copy the file itself here.")
 
 
 async def _refuse_if_changed(take: Take) -> None:

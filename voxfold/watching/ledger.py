@@ -63,7 +63,9 @@ class Ledger:
             known.add(dict.fromkeys(signs, gateway))
         except (OSError, sqlite3.Error) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise SetupError("Another `voxfold watch` is watching this folder, or has the same --state.") from None
+                raise SetupError(
+                    "Another `voxfold watch` is watching this folder, or has the same --state. Stop it first."
+                ) from None
             raise SetupError(
                 f"{path} cannot hold the record of what was sent ({error}). Name another --state."
             ) from None

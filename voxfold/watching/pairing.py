@@ -2,6 +2,7 @@
 
 Two patients' files in one recording would put one's finding into the other's record, while a take in two recordings
 loses only their comparison. So files are paired only if folder, name and time all agree, and nothing else could fit.
+A name that does not say whose it is may be the next patient's too, so its times must agree more closely.
 """
 
 import unicodedata
@@ -51,8 +52,8 @@ def seconds_apart(one: Entry, other: Entry) -> float:
     return max(one.first_s, other.first_s) - min(one.last_s, other.last_s)
 
 
-def pair(takes: Sequence[tuple[Take, Inspection]], *, within_s: float) -> list[Take]:
-    """Join the lone voices and videos of one name into takes."""
+def pair(takes: Sequence[tuple[Take, Inspection]], *, within_s: float, voice_within_s: float) -> list[Take]:
+    """Join the lone voices and videos of one name into takes. `voice_within_s` is at most `within_s`."""
     videos = _without_twins([take for take, found in takes if found.is_video], within_s)
     voices = [take for take, found in takes if not found.is_video]
     if not (videos and voices):
@@ -62,6 +63,11 @@ def pair(takes: Sequence[tuple[Take, Inspection]], *, within_s: float) -> list[T
         remark = "More than one voice or video has this name, so each goes alone."
     elif apart_s > within_s:
         remark = f"The voice and the video of this name were written {apart_s:.0f} s apart, so each goes alone."
+    elif apart_s > voice_within_s:
+        remark = (
+            f"The voice and the video of this name were written {apart_s:.0f} s apart and may be two patients', so "
+            "each goes alone. To pair such files, name them by patient and give --patient, or raise --settle."
+        )
     elif any(take.main.replaces_unsent for take, _ in takes):
         remark = "A file of this name was overwritten before it could be sent, so the voice and the video go alone."
     elif any(found.state is State.UNREADABLE for _, found in takes):

@@ -1,5 +1,6 @@
 """Which takes are ready to be sent."""
 
+import math
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from voxfold_runtime.video.recognition import find_sidecar
 RECORDINGS = (Kind.MEDIA, Kind.FRAMES)
 FRAMES_SETTLE = 2
 """Nothing marks the last frame of a folder, so it must rest this many times as long."""
+ONE_EXPORT_S = 10
+"""No two patients follow each other so closely at one recorder."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,9 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, timing: Timing, ledger: Ledger) -> None:
+    def __init__(self, timing: Timing, ledger: Ledger, patient_of: Callable[[Path], str] = lambda _: "") -> None:
         self._timing = timing
+        self._patient_of = patient_of
         self._ledger = ledger
         self._inspections: dict[Path, tuple[list[str], Inspection]] = {}
 
@@ -86,7 +90,11 @@ class Planner:
             attempt = take if Source(take.main.path).rig_run else self._ledger.takes.get(take.main.mark)
             attempts.setdefault(attempt, []).append((take, found))
         for attempt, each in attempts.items():
-            plan.ready += pair(each, within_s=self._timing.pair_within_s if attempt is None else float("inf"))
+            within_s = voice_within_s = self._timing.pair_within_s if attempt is None else math.inf
+            patients = {self._patient_of(take.main.path) for take, _ in each}
+            if attempt is None and (len(patients) > 1 or "" in patients):
+                voice_within_s = min(within_s, max(self._timing.settle_s, ONE_EXPORT_S))
+            plan.ready += pair(each, within_s=within_s, voice_within_s=voice_within_s)
 
     def _lone(self, entry: Entry, sidecars: Mapping[Path, Entry]) -> tuple[Take, Inspection]:
         take = Take(entry)

@@ -62,7 +62,16 @@ class Scanner:
 
     def scan(self, clock: Callable[[], float]) -> None:
         self.troubles = {}
-        self.entries = {entry.path: self._dated(entry, clock()) for entry in self._walk(self._top)}
+        found = {entry.path: self._dated(entry, clock()) for entry in self._walk(self._top)}
+        # An export began when its temporary file did, and not when that got its name.
+        for gone in (self.entries[path] for path in self.entries.keys() - found.keys()):
+            path = gone.path.parent / gone.path.stem.lstrip("".join(HIDDEN))
+            if gone.kind is Kind.TEMPORARY and (entry := found.get(path)) and self._goes_on(gone, entry):
+                found[path] = replace(entry, first_s=min(entry.first_s, gone.first_s))
+        self.entries = found
+
+    def _goes_on(self, before: Entry, entry: Entry) -> bool:
+        return 0 <= entry.last_s - before.last_s < self._same_writing_s
 
     def _dated(self, entry: Entry, now_s: float) -> Entry:
         before = self.entries.get(entry.path)
@@ -71,7 +80,7 @@ class Scanner:
         entry = replace(entry, quiet_since_s=now_s, probe=None if self._is_sent(entry) else _probe(entry))
         if not before or self._is_sent(before):
             return entry
-        if 0 <= entry.last_s - before.last_s < self._same_writing_s:
+        if self._goes_on(before, entry):
             return replace(entry, first_s=min(entry.first_s, before.first_s), replaces_unsent=before.replaces_unsent)
         # A file that is written again after a rest may be the next patient's.
         return replace(entry, replaces_unsent=before.replaces_unsent or before.probe not in (None, entry.probe))

@@ -46,7 +46,9 @@ async def watch_folder(
                 reporter.outage(str(refusal))
             reporter.tell("watching", reason=f"Takes go once their files have rested for {timing.settle_s:g} s.")
             courier = Courier(client, ledger, labels, reporter, persists=not once)
-            return await _Watcher(top, timing, ledger, courier, reporter).run(once=once)
+            planner = Planner(timing, ledger, lambda path: labels.patient_in(reporter.name(path)))
+            scanner = Scanner(top, same_writing_s=timing.settle_s, is_sent=lambda entry: ledger.is_sent(entry.mark))
+            return await _Watcher(timing, scanner, planner, courier, reporter).run(once=once)
 
 
 def _checked(folder: Path) -> Path:
@@ -58,9 +60,11 @@ def _checked(folder: Path) -> Path:
 
 
 class _Watcher:
-    def __init__(self, top: Path, timing: Timing, ledger: Ledger, courier: Courier, reporter: Reporter) -> None:
-        self._scanner = Scanner(top, same_writing_s=timing.settle_s, is_sent=lambda entry: ledger.is_sent(entry.mark))
-        self._planner = Planner(timing, ledger)
+    def __init__(
+        self, timing: Timing, scanner: Scanner, planner: Planner, courier: Courier, reporter: Reporter
+    ) -> None:
+        self._scanner = scanner
+        self._planner = planner
         self._round_s = min(ROUND_S, timing.settle_s / 4)
         self._courier = courier
         self._reporter = reporter
