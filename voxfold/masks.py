@@ -33,7 +33,9 @@ def write_masks(source: Path, out: Path) -> bool:
     try:
         frames = image_files(source) if source.is_dir() else None
         if frames == []:
-            raise SetupError("The folder holds no PNG, TIFF, BMP or JPEG image, other than masks.")
+            raise SetupError(
+                "The folder holds no PNG, TIFF, BMP or JPEG image, other than masks. Name the folder of frames."
+            )
         results = _of_images(frames, network, out) if frames else _of_video(source, network, out)
         shown = track(
             results,

@@ -17,6 +17,7 @@ from voxfold_runtime.text_file import read_text
 
 MAX_BYTES = 2**20
 MAX_SLOW_MOTION = 1e6
+REWRITE = "Mend the file, or delete it and write it anew with `voxfold rig import`."
 
 
 def run_message(truth: Truth, slow_motion: float, *, fps: float | None = None, view: View | None = None) -> api.RigRun:
@@ -44,7 +45,8 @@ def parse_run(file: BinaryIO) -> api.RigRun:
     try:
         return json_format.Parse(read_text(file, max_bytes=MAX_BYTES, save_as="JSON"), api.RigRun())
     except (InputError, json_format.ParseError) as error:
-        raise InputError(f"The run's .rig.json file cannot be read. {str(error).splitlines()[0]}") from None
+        cause = str(error).splitlines()[0][:200].rstrip(".")
+        raise InputError(f"The run's .rig.json file cannot be read. {cause}. {REWRITE}") from None
 
 
 def read_run(run: api.RigRun) -> tuple[Truth, View]:
@@ -60,7 +62,7 @@ def read_run(run: api.RigRun) -> tuple[Truth, View]:
         place = {name: getattr(camera, name) for name in ("distance_mm", "ruler_height_mm") if camera.HasField(name)}
         return Truth(read_phonation(run.phonation), run.duration_s, shape, hold_mm), View(**place)
     except ValueError as error:
-        raise InputError(f"This is no run of the rig: {error}.") from None
+        raise InputError(f"This is no run of the rig: {error}. {REWRITE}") from None
 
 
 def read_options(options: api.RigOptions) -> tuple[int, int, float | None]:

@@ -160,3 +160,9 @@ def test_the_diagram_is_refitted_as_the_regression_is(measures, tmp_path):
     assert fit["weights"][0]["weight"]["high"] < 0 < fit["weights"][1]["weight"]["low"]
     assert fit["unmeasured"] == 1
     assert as_json("diagram", measures, "--refit", "--positive", "diplophonic", "--plot", tmp_path / "d.png") == fit
+
+
+def test_a_row_of_totals_is_not_taken_for_a_case(tmp_path):
+    rows = [["id", "before", "after"], *([n, n + 1, 2 * n] for n in range(8)), ["Total:", 36, 56]]
+    with pytest.raises(SetupError, match=r'Line 10: "Total:".*may sum up'):
+        evaluate("groups", written(tmp_path / "a.csv", rows), "--paired", "--feature", "before", "--feature", "after")

@@ -59,7 +59,7 @@ def test_only_outlines_that_leap_open_have_a_floor():
         ("time_s,width_mm\n0,1\n0.1,1e300", "Line 3.*too large"),
         ("time_s,width_mm\n0,1", "fewer than two"),
         ("time_s,width_mm\n0,1\n0,2", "never change"),
-        (table([0, 0.00025, 0.0005, 0.00075, 1e5], range(5)), "span over"),
+        (table([0, 0.00025, 0.0005, 0.00075, 300], range(5)), "span over"),
         (table([*np.arange(100) / 3000, *np.arange(50) / 3000], range(150)), "comes twice"),
         (table(np.linspace(0.1, 0.3, 100) ** 2, range(100)), "steady frame rate"),
         ("time_s,width_mm,left_mm,right_mm\n0,2,-1,1\n0.1,1,-0.5,0.5", "do not add up"),

@@ -126,7 +126,7 @@ async def _screen_videos(videos: Sequence[tuple[Path, float]]) -> list[Recording
                     try:
                         paths, parts = await asyncio.to_thread(Source(path).gather, Path(scratch))
                         if "video" not in paths:
-                            raise InputError("The file holds no pictures.")
+                            raise InputError("The file holds no pictures. Name the video, or empty the cell.")
                         return await screener.analyse(paths, parts, settings, Path(scratch, GLOTTIS))
                     except InputError as error:
                         return Source(path).failed(str(error), settings)

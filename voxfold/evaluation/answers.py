@@ -31,6 +31,7 @@ RESULTS_PREFIX = "diagram_"
 class Output:
     as_json: bool
     plot: Path | None = None
+    """Matplotlib is slow to import, so it is loaded only for this."""
 
     def show(self, response: Message, blocks: Sequence[Block], remarks: Sequence[str] = ()) -> None:
         if not self.as_json:
@@ -39,13 +40,6 @@ class Output:
         print(to_json(response))
         for remark in remarks:
             print(printable(remark), file=sys.stderr)
-
-    def draw(self, what: str, **data: Any) -> None:
-        """Matplotlib is slow to import, so a drawing is named and not passed."""
-        if self.plot:
-            from voxfold.evaluation import plots
-
-            plots.save_plot(self.plot, partial(getattr(plots, f"draw_{what}"), **data))
 
 
 @dataclass(frozen=True)
@@ -87,7 +81,10 @@ def roc(file: Path, labels: Labels, feature: str, output: Output, **options: Any
         request = api.AnalyseRocRequest(cases=table.cases, measure=table.measure(feature), **options)
     response = calls.analyse_roc(request)
     output.show(response, wording.roc_blocks(response), table.remarks)
-    output.draw("roc", roc=response, measure=request.measure, cases=request.cases)
+    if output.plot:
+        from voxfold.evaluation.plots import draw_roc, save_plot
+
+        save_plot(output.plot, partial(draw_roc, roc=response, measure=request.measure, cases=request.cases))
 
 
 def groups(file: Path, label: str, features: Sequence[str], output: Output, *, paired: bool) -> None:
@@ -100,7 +97,10 @@ def groups(file: Path, label: str, features: Sequence[str], output: Output, *, p
             found = groups_by(sheet, features[0], label)
     response = calls.compare_groups(api.CompareGroupsRequest(groups=found, paired=paired))
     output.show(response, wording.groups_blocks(response))
-    output.draw("groups", groups=found, name="" if paired else features[0])
+    if output.plot:
+        from voxfold.evaluation.plots import draw_groups, save_plot
+
+        save_plot(output.plot, partial(draw_groups, groups=found, name="" if paired else features[0]))
 
 
 def compare(file: Path, labels: Labels, features: Sequence[str], output: Output, **options: Any) -> None:
@@ -109,7 +109,10 @@ def compare(file: Path, labels: Labels, features: Sequence[str], output: Output,
         request = api.CompareFeaturesRequest(cases=table.cases, features=map(table.feature, features), **options)
     response = calls.compare_features(request)
     output.show(response, wording.comparison_blocks(response), table.remarks)
-    output.draw("comparison", comparison=response)
+    if output.plot:
+        from voxfold.evaluation.plots import draw_comparison, save_plot
+
+        save_plot(output.plot, partial(draw_comparison, comparison=response))
 
 
 def logistic(file: Path, labels: Labels, features: Sequence[str], output: Output, **options: Any) -> None:
@@ -118,7 +121,12 @@ def logistic(file: Path, labels: Labels, features: Sequence[str], output: Output
         request = api.FitLogisticRequest(cases=table.cases, features=map(table.measure, features), **options)
     response = calls.fit_logistic(request)
     output.show(without_probabilities(response), wording.logistic_blocks(response), table.remarks)
-    output.draw("probabilities", probabilities=response.probabilities, present=table.cases.present)
+    if output.plot:
+        from voxfold.evaluation.plots import draw_probabilities, save_plot
+
+        save_plot(
+            output.plot, partial(draw_probabilities, probabilities=response.probabilities, present=table.cases.present)
+        )
 
 
 def diagram(file: Path, labels: Labels, plot: Path, *, refit: bool, as_json: bool) -> None:
@@ -155,7 +163,10 @@ def latent_class(
     response = calls.fit_latent_classes(request)
     response.remarks.extend(remarks)
     output.show(response, wording.latent_blocks(response))
-    output.draw("latent", found=response)
+    if output.plot:
+        from voxfold.evaluation.plots import draw_latent, save_plot
+
+        save_plot(output.plot, partial(draw_latent, found=response))
 
 
 def _counts(cells: Sequence[int]) -> dict[str, int]:

@@ -17,6 +17,8 @@ from voxfold_runtime.sheet import Sheet, read_sheet
 from voxfold_runtime.sheet_words import UNKNOWN, word, words
 
 SPEAKER = "speaker"
+SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "mittelwert", "moyenne"}
+LAST_ROWS = 5
 REPEATED_SPEAKERS = (
     "Some speakers have several cases. Folds, weights and the AUC allow for that; the intervals of shares and "
     "the p-values do not, and look surer than they are."
@@ -31,7 +33,17 @@ def opened_sheet(path: Path, expecting: Collection[str] = ()) -> Iterator[Sheet]
             sheet = read_sheet(file, expecting=expecting)
         if len(sheet) > MAX_CASES:
             raise InputError(f"The table has over {MAX_CASES:,} rows. Draw a sample of them.")
+        _refuse_summary(sheet)
         yield sheet
+
+
+def _refuse_summary(sheet: Sheet) -> None:
+    """A row of totals under the cases would count as one of them."""
+    first = sheet.columns[0]
+    names = sheet.texts(first)
+    for row in range(len(sheet))[-LAST_ROWS:]:
+        if word(names[row]).removesuffix(":") in SUMMARIES and names.count(names[row]) == 1:
+            raise sheet.error(first, row, "may sum up the rows above it. Delete the row, or rename the case")
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,7 @@ def case_table(
     if strangers := sorted((with_ | without) - counts.keys()):
         raise InputError(f'No case has the label "{strangers[0]}". The labels are: {_listed(counts, counts)}.')
     if with_ & without:
-        raise InputError("A label cannot be both --positive and --negative.")
+        raise InputError("A label cannot be both --positive and --negative. Give it to one of them.")
     if with_ or without:
         with_, without = with_ or counts.keys() - without, without or counts.keys() - with_
         present = np.array([1 if each in with_ else 0 if each in without else np.nan for each in labels])

@@ -21,7 +21,10 @@ def classification_options(
     if model is None and prevalence is None and threshold is None:
         return None
     if remote:
-        raise SetupError("A server judges by its site's own model, prevalence and threshold, which its admin sets.")
+        raise SetupError(
+            "A server judges by its site's own model, prevalence and threshold, which its admin sets. "
+            "Leave out those options, or --server."
+        )
     chosen = without_card(load_model(model)) if model else None
     options = ClassificationOptions(model=chosen, prevalence=prevalence, threshold=threshold)
     with explaining():

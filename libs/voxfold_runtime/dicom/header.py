@@ -82,8 +82,9 @@ def parsing() -> Iterator[None]:
         yield
     except (InputError, RefusalError):
         raise
-    except Exception:
-        raise InputError(DAMAGED) from None
+    except Exception as error:
+        # Inside a sequence, pydicom puts an error of its own in place of the bound's.
+        raise InputError(str(error.__context__) if isinstance(error.__context__, InputError) else DAMAGED) from None
 
 
 def read_header(file: BinaryIO, keywords: Iterable[str] = ()) -> Header:

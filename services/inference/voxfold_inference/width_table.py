@@ -13,6 +13,8 @@ TIMES = {"time_s": 1, "time_ms": 1e-3}
 WIDTHS = ("width_mm", "width_px")
 MOST_FRAMES = 12_000_000
 """Ten minutes at 20 000 frames a second, the missing ones included."""
+SPARSE_FRAMES, FRAMES_A_ROW = 1_000_000, 10
+"""A longer span needs a row for every so many frames, as a missing frame takes as much memory as any other."""
 LARGEST = 1e10
 SLACK_FRAMES = 0.3
 """How far a camera's clock may stray from even steps."""
@@ -38,8 +40,8 @@ class WidthTable:
             twice_s = self.times_s[np.argmin(steps_s)]
             raise InputError(f"The time {twice_s:g} s comes twice. Give each frame one row, with all its decimals.")
         step_s = steps_s[steps_s <= 1.6 * np.quantile(steps_s, 0.3)].mean()
-        if elapsed_s[-1] / step_s > MOST_FRAMES:
-            raise InputError(f"The times span over {MOST_FRAMES:,} frames. Keep the rows of one vowel.")
+        if elapsed_s[-1] / step_s > (most := min(MOST_FRAMES, max(SPARSE_FRAMES, FRAMES_A_ROW * len(elapsed_s)))):
+            raise InputError(f"The times span over {most:,} frames. Keep the rows of one vowel, and check their times.")
         if found := self._even(np.append(0, np.cumsum(np.round(steps_s / step_s).clip(1))).astype(np.intp)):
             return found
         raise InputError(
