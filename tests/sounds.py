@@ -1,6 +1,7 @@
 """Synthetic voices, and the files that users would save them as."""
 
 import io
+import struct
 from functools import cache
 
 import av
@@ -73,10 +74,18 @@ def saved(samples, rate_hz=RATE_HZ, format="WAV", subtype="FLOAT"):
     return file.getvalue()
 
 
-def coded(samples, container, codec, *, rate_hz=RATE_HZ, bit_rate=96_000):
+def as_nsp(samples):
+    """The layout of a KayPENTAX file."""
+    header = b"Jan 01 00:00:00 2000" + struct.pack("<IIhh", RATE_HZ, len(samples), 32767, -1)
+    sound = saved(samples, subtype="PCM_16")[44:]
+    body = b"HEDR" + struct.pack("<I", 32) + header + b"SDA_" + struct.pack("<I", len(sound)) + sound
+    return b"FORMDS16" + struct.pack("<I", len(body)) + body
+
+
+def coded(samples, container, codec, *, rate_hz=RATE_HZ, bit_rate=96_000, **muxer):
     """As a phone or a browser would save it."""
     file = io.BytesIO()
-    with av.open(file, "w", format=container) as output:
+    with av.open(file, "w", format=container, container_options=muxer) as output:
         stream = output.add_stream(codec, rate=48_000, layout="mono", bit_rate=bit_rate)
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = rate_hz, 0

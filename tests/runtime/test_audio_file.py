@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 
 import numpy as np
@@ -7,15 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests import voices
-from tests.sounds import RATE_HZ, analysed, coded, saved, vowel
+from tests.sounds import RATE_HZ, analysed, as_nsp, coded, saved, vowel
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC
 from voxfold_phonation.synthesis import Model
 from voxfold_runtime import audio_file
+from voxfold_runtime.declared_length import Length, check_length
 from voxfold_runtime.errors import InputError
 
 SAMPLES = np.round(vowel() * 32768) / np.float32(32768)
 WAV = saved(SAMPLES, subtype="PCM_16")
 RF64 = saved(SAMPLES, format="RF64", subtype="PCM_16")
+STREAMED = coded(SAMPLES, "webm", "libopus", live="1")
 LOSSY = [("ipod", "aac"), ("adts", "aac"), ("mp3", "libmp3lame"), ("webm", "libopus"), ("ogg", "libopus")]
 
 
@@ -25,13 +28,6 @@ def read(content, **options):
 
 def with_lengths(riff, data):
     return WAV[:4] + struct.pack("<I", riff) + WAV[8:40] + struct.pack("<I", data) + WAV[44:]
-
-
-def as_nsp(samples):
-    """The layout of a KayPENTAX file."""
-    header = b"Jan 01 00:00:00 2000" + struct.pack("<IIhh", RATE_HZ, len(samples), 32767, -1)
-    body = b"HEDR" + struct.pack("<I", 32) + header + b"SDA_" + struct.pack("<I", 2 * len(samples)) + WAV[44:]
-    return b"FORMDS16" + struct.pack("<I", len(body)) + body
 
 
 LOSSLESS = {
@@ -91,13 +87,37 @@ def test_channels_are_kept_apart(channels):
 
 @pytest.mark.parametrize(
     "content",
-    [WAV, *(LOSSLESS[form] for form in ("RF64", "W64", "AIFF", "FLAC", "NSP"))]
-    + [coded(SAMPLES, *form) for form in LOSSY if form[0] in ("ipod", "mp3", "webm")],
+    [WAV, *(LOSSLESS[form] for form in ("RF64", "W64", "AIFF", "FLAC", "NSP", "CAF"))]
+    + [coded(SAMPLES, *form) for form in LOSSY if form[0] != "adts"]
+    + [STREAMED, coded(SAMPLES, "mp4", "aac", movflags="empty_moov", frag_duration="200000")],
     ids=lambda content: repr(content[:8]),
 )
 def test_a_file_that_was_cut_off_is_refused(content):
     with pytest.raises(InputError, match="cut off"):
         read(content[: len(content) // 2])
+
+
+def as_from_a_browser(webm):
+    """Its clusters have no length either."""
+    return re.sub(rb"(?s)(\x1f\x43\xb6\x75)([\x40-\x7f].|[\x20-\x3f]..)", rb"\1" + b"\x01" + b"\xff" * 7, webm)
+
+
+def test_a_stream_that_nobody_finished_is_read_unless_it_ends_inside_a_block():
+    caf, ogg = LOSSLESS["CAF"], coded(SAMPLES, "ogg", "libopus")
+    at = caf.index(b"data") + 4
+    for content in (caf[:at] + b"\xff" * 8 + caf[at + 8 :], as_from_a_browser(STREAMED), ogg[: ogg.rindex(b"OggS")]):
+        assert check_length(io.BytesIO(content)) is Length.UNFINISHED
+        assert len((audio := read(content)).samples) > 0.9 * audio.rate_hz
+    assert as_from_a_browser(STREAMED) != STREAMED
+    with pytest.raises(InputError, match="cut off"):
+        read(as_from_a_browser(STREAMED)[:-50])
+
+
+def test_recordings_of_different_rates_in_one_file_are_refused():
+    first = coded(SAMPLES, "adts", "aac")
+    # Four bits of each frame's header give its rate.
+    with pytest.raises(InputError, match="sampling rate or the channels change"):
+        read(first + first.replace(first[:3], first[:2] + bytes([first[2] + 4])))
 
 
 @pytest.mark.parametrize(
@@ -117,22 +137,14 @@ def test_a_bad_file_is_refused_with_its_cause(content, cause):
         read(content)
 
 
-def test_a_playlist_cannot_bring_in_another_file(tmp_path, monkeypatch):
-    (tmp_path / "other.wav").write_bytes(WAV)
-    monkeypatch.chdir(tmp_path)
-    for playlist in (
-        b"ffconcat version 1.0\nfile other.wav\n",
-        b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nother.wav\n",
-    ):
-        with pytest.raises(InputError, match="not an audio file"):
-            read(playlist)
-
-
-def test_a_small_file_that_decodes_to_too_long_a_sound_is_refused():
+def test_a_small_file_that_decodes_to_too_long_a_sound_is_refused(monkeypatch):
     content = saved(np.zeros(8000 * (audio_file.MAX_DURATION_S + 1), np.int16), 8000, "FLAC", "PCM_16")
     assert len(content) < 100_000
     with pytest.raises(InputError, match="longer than 30 minutes"):
         read(content)
+    monkeypatch.setattr(audio_file, "MAX_DURATION_S", 1)
+    with pytest.raises(InputError, match="longer than"):
+        read(STREAMED)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)

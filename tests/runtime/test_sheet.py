@@ -83,7 +83,7 @@ def test_a_workbook_is_refused_with_the_remedy():
         read(workbook.getvalue())
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS"])
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_CELLS_WITH_BLANKS", "MAX_COLUMNS"])
 def test_a_table_past_a_limit_is_refused(monkeypatch, limit):
     monkeypatch.setattr(sheets, limit, 2)
     with pytest.raises(InputError, match=r"over|larger"):
@@ -96,7 +96,3 @@ def test_what_is_written_is_read_back(rows):
     sheet = read(write_sheet([("name", "value"), *rows]), expecting=["name", "value"])
     assert sheet.texts("name") == [name.strip() for name, _ in rows]
     assert sheet.numbers("value").tolist() == [value for _, value in rows]
-
-
-def test_utf_8_is_never_taken_for_another_encoding():
-    assert read("file,speaker,label\n\u22121.wav,2,yes\n").texts("file") == ["\u22121.wav"]

@@ -72,6 +72,14 @@ def encoded(
     return file.getvalue()
 
 
+def with_false_index():
+    """A MOV file of six frames whose tables list 80 million."""
+    content = bytearray(encoded(scene(), "mov", "rawvideo", "rgb24"))
+    for table, count_at in ((b"stsz", 12), (b"stts", 12), (b"stsc", 16)):
+        struct.pack_into(">I", content, content.rindex(table) + count_at, 80_000_000)
+    return bytes(content)
+
+
 def image(picture, suffix=".png", *options):
     return cv2.imencode(suffix, picture, options)[1].tobytes()
 

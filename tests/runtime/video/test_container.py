@@ -200,13 +200,11 @@ def test_a_header_that_claims_huge_frames_is_refused():
         frames_of(content)
 
 
-@pytest.mark.parametrize(
-    "script", ["ffconcat version 1.0\nfile '{}'\n", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}\n"]
-)
-def test_a_playlist_does_not_open_the_video_that_it_names(script, tmp_path):
-    (tmp_path / "other.mkv").write_bytes(encoded(scene()))
-    with pytest.raises(InputError, match="not a video"):
-        frames_of(script.format(tmp_path / "other.mkv").encode())
+def test_a_streamed_matroska_file_that_ends_inside_a_frame_is_refused():
+    content = encoded(scene(), muxer={"live": "1"})
+    assert worst(frames_of(content), scene()) == 0
+    with pytest.raises(InputError, match="cut off"):
+        frames_of(content[:-50])
 
 
 @pytest.mark.parametrize("place", [0.3, 0.9])

@@ -47,6 +47,7 @@ def test_a_sidecar_gives_its_rate_however_it_was_saved(content):
         (BAGLS.replace("4000", '4000, "Frames per second [Hz]": 2000'), "different"),
         ("", "empty"),
         ("[" * 5000, "nested"),
+        ("a:b\n" * 2**19 + "c", "far larger"),
         ("<cih><recordInfo>", "XML"),
     ],
     ids=lambda value: value[:40],
