@@ -53,6 +53,11 @@ app.add_typer(model.app, name="model")
 
 def main() -> None:
     atexit.register(gc.freeze)  # Python would otherwise search all of SciPy and numba for garbage as it ends.
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111  (pathlib raises where there is no home.)
+        from voxfold_phonation.cache_folder import cache_folder
+
+        # Each process would otherwise complain, list the fonts again, and leave a folder behind.
+        os.environ.setdefault("MPLCONFIGDIR", str(cache_folder() / "matplotlib"))
     try:
         app(prog_name="voxfold")
     except Exception as raised:
