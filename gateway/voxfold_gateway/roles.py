@@ -68,11 +68,12 @@ class Caller:
 class DeniedError(RefusalError):
     """A known caller asks for more than they may have, which goes into the audit trail."""
 
-    def __init__(self, caller: Caller, message: str, recording_id: str = "") -> None:
-        # A recording that is out of reach looks like one that does not exist.
-        super().__init__(Code.NOT_FOUND if recording_id else Code.PERMISSION_DENIED, message)
+    def __init__(self, caller: Caller, message: str, recording_id: str = "", patient_id: str = "") -> None:
+        # A recording or a patient that is out of reach looks like one that does not exist.
+        super().__init__(Code.NOT_FOUND if recording_id or patient_id else Code.PERMISSION_DENIED, message)
         self.caller = caller
         self.recording_id = recording_id
+        self.patient_id = patient_id
 
 
 def operator(site: str) -> Caller:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Double, Row, bindparam, func, insert, select,
 from voxfold_api.v1.access_pb2 import Token
 from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.clinic.tables import passes
-from voxfold_gateway.roles import TOKEN_DAYS, Caller, Role, operator
+from voxfold_gateway.roles import TOKEN_DAYS, Caller, DeniedError, Role, operator
 from voxfold_gateway.tables import tokens
 from voxfold_runtime.errors import Code, RefusalError
 from voxfold_runtime.settings import SITE_PATTERN
@@ -79,7 +79,7 @@ def recognised(connection: Connection, subject: str, name: str, roles: Mapping[s
     if (row := connection.execute(select(tokens).filter_by(subject=subject)).first()) is None:
         token_id, _ = _add(connection, role, site, name, subject=subject, grants=current["grants"])
     elif row.revoked_at:
-        raise RefusalError(Code.PERMISSION_DENIED, "An admin has revoked this access, and can renew it.")
+        raise DeniedError(caller_in(row), "An admin has revoked this access, and can renew it.")
     else:
         _change(connection, token_id := row.id, **current)
     return Caller(token_id, site, role, name, dict(grants))
@@ -164,10 +164,13 @@ def _expiry(days: int) -> float:
 
 def _manager(connection: Connection, token_id: str, admin: Caller | None) -> Caller:
     """An admin manages only the tokens that belong to their site, and the operator all."""
-    site = _row(connection, token_id).site
-    if admin and admin.site != site:
-        raise _unknown()
-    return admin or operator(site)
+    holder = caller_in(_row(connection, token_id))
+    if admin and admin.site != holder.site:
+        if admin.site not in holder.sites:
+            raise _unknown()
+        message = f"This token belongs to the site {holder.site}. Ask its admin, or the operator to end the grant."
+        raise DeniedError(admin, message)
+    return admin or operator(holder.site)
 
 
 def _row(connection: Connection, token_id: str) -> TokenRow:

@@ -7,7 +7,7 @@ import pytest
 from tests.suite import PENDING, bearer, upload, voxfold
 from voxfold_gateway import tokens
 from voxfold_gateway.database import Database
-from voxfold_gateway.roles import Role
+from voxfold_gateway.roles import Role, operator
 from voxfold_runtime.errors import RefusalError
 
 
@@ -40,6 +40,8 @@ def test_only_people_get_grants_and_only_of_sites_that_exist(run):
         with pytest.raises(RefusalError, match=words):
             run(tokens.grant, token_id, site, Role.CLINICIAN)
     assert run(tokens.grant, person, "north", Role.CLINICIAN).roles == {"main": "admin", "north": "clinician"}
+    with pytest.raises(RefusalError, match="belongs to the site main"):
+        run(tokens.revoke_token, person, operator("north"))
     assert run(tokens.grant, person, "north", None).roles == {"main": "admin"}
 
 

@@ -5,13 +5,14 @@ No entry holds a name, an identifier or anything else that users wrote about a p
 
 import time
 from collections.abc import Collection
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Double, Insert, String, bindparam, exists, func, insert, select
 
 from voxfold_gateway.roles import Caller, DeniedError
-from voxfold_gateway.tables import audit, recordings
+from voxfold_gateway.tables import audit, patients, recordings
 
 
 class Action(StrEnum):
@@ -93,6 +94,9 @@ def note_recordings(
 def note_denial(connection: Connection, denial: DeniedError, route: str) -> None:
     if denial.recording_id:
         note_recordings(connection, denial.caller, Action.DENIED, [denial.recording_id], route)
+    elif denial.patient_id:
+        if site := connection.scalar(select(patients.c.site).filter_by(id=denial.patient_id)):
+            note(connection, replace(denial.caller, site=site), Action.DENIED, route, patient_id=denial.patient_id)
     else:
         note(connection, denial.caller, Action.DENIED, route)
 

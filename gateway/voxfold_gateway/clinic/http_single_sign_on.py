@@ -60,6 +60,7 @@ async def _signed_in(request: Request, provider: Provider, state: str, code: str
     try:
         session = await gateway_of(request).database.run(admit, person)
     except RefusalError as refusal:
+        await gateway_of(request).refused(refusal, "sign-in after revocation")
         return _failed("revoked" if refusal.code is Code.PERMISSION_DENIED else "outage")
     if session is None:
         return _failed("no-group")

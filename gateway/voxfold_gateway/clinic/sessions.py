@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, insert
 
 from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.clinic.tables import passes
-from voxfold_gateway.roles import Caller, Role
+from voxfold_gateway.roles import Caller, DeniedError, Role
 from voxfold_gateway.tables import tokens
 from voxfold_gateway.tokens import CALLERS, NOW, caller_in, digest, find_caller
 from voxfold_runtime.errors import Code, RefusalError
@@ -47,7 +47,7 @@ def sign_in(connection: Connection, secret: str) -> tuple[Caller, str]:
 
 def open_session(connection: Connection, caller: Caller) -> str:
     if caller.role is Role.DEVICE:
-        raise RefusalError(Code.PERMISSION_DENIED, "This is a device's token. Sign in as a clinician or an admin.")
+        raise DeniedError(caller, "This is a device's token. Sign in as a clinician or an admin.")
     note(connection, caller, Action.SIGN_IN, ", ".join(f"{role} at {site}" for site, role in caller.roles.items()))
     return _issue(connection, Kind.SESSION, caller.token_id, SESSION_S)
 

@@ -6,7 +6,7 @@ from voxfold_api.v1.custody_pb2 import Move
 from voxfold_api.v1.gateway_pb2 import UploadHeader
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway import graph, outbox, records
-from voxfold_gateway.audit.trail import Action, note_recordings
+from voxfold_gateway.audit.trail import RESULT, Action, note_recordings
 from voxfold_gateway.clinic import hooks
 from voxfold_gateway.custody import holds, patients
 from voxfold_gateway.custody.managed import managed_recording
@@ -23,6 +23,7 @@ def move(connection: Connection, caller: Caller, recording_id: str, to: Move) ->
     site, patient = caller.at(to.site or before.site).require(Role.ADMIN).site, normalised(to.patient)
     check_header(UploadHeader(parts=before.parts, settings=before.settings, patient=patient))
     if (site, patient) == (before.site, before.patient):
+        note_recordings(connection, caller, RESULT.action, [recording_id], RESULT.detail)
         return before, before
     holds.refuse_if_held(connection, managed)
     note_recordings(connection, caller, Action.MOVE, [recording_id], "out")

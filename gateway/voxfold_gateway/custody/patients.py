@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, exists, insert, select
 
 from voxfold_api.v1.recording_pb2 import Patient
 from voxfold_gateway.hospital.tables import deliveries
-from voxfold_gateway.roles import Caller
+from voxfold_gateway.roles import Caller, DeniedError
 from voxfold_gateway.tables import holds, patients, recordings
 from voxfold_runtime.errors import Code, RefusalError
 
@@ -40,9 +40,11 @@ def identity(connection: Connection, patient_id: str | None) -> Patient:
 
 def at_site_of(connection: Connection, caller: Caller, patient_id: str) -> Caller:
     """The caller, acting where the patient is."""
-    if (site := connection.scalar(select(patients.c.site).filter_by(id=patient_id))) not in caller.sites:
+    if (site := connection.scalar(select(patients.c.site).filter_by(id=patient_id))) is None:
         raise RefusalError(Code.NOT_FOUND, UNKNOWN)
-    return caller.at(str(site))
+    if site not in caller.sites:
+        raise DeniedError(caller, UNKNOWN, patient_id=patient_id)
+    return caller.at(site)
 
 
 def lock(connection: Connection, patient_id: str | None) -> None:

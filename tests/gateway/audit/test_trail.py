@@ -63,6 +63,18 @@ def test_a_recording_s_story_is_found_by_patient_person_and_time_and_outlasts_it
         assert admin.post("/v1/audit", json={"action": "reed"}).status_code == 400
 
 
+def test_a_stranger_s_try_at_a_patient_a_device_s_at_a_session_and_an_idle_move_are_entered(suite):
+    with suite.client("admin", "tried") as admin, suite.client("device", "tried") as device, suite.client() as stranger:
+        path = f"/v1/recordings/{upload(device, patient='P').json()['id']}"
+        assert admin.post(f"{path}/move", json={"patient": {"identifier": "P"}}).is_success
+        assert deeds(admin, who=id_in(admin.headers["authorization"])) == ["read result"]
+        patient_id = admin.get(f"{path}/history").json()["patient_id"]
+        assert stranger.get(f"/v1/patients/{patient_id}").status_code == 404
+        assert device.post("/v1/session").status_code == 403
+        assert deeds(admin, action="denied", patient_id=patient_id) == ["denied GET /v1/patients/{id}"]
+        assert deeds(admin, action="denied")[1:] == ["denied POST /v1/session"]
+
+
 def test_an_export_has_each_entry_once_and_keeps_a_name_from_being_a_formula(suite, monkeypatch):
     caller, count = Caller("7", "exported", Role.ADMIN, "=1+1"), EXPORT_BATCH + 3
     with closing(Database(suite.database)) as database, monkeypatch.context() as frozen:

@@ -58,6 +58,8 @@ def test_roles_follow_the_groups_at_each_sign_in_and_a_revocation_holds_until_it
         (token,) = (each for each in admin.get("/v1/tokens").json()["tokens"] if each.get("name") == "Renamed")
         admin.post(f"/v1/tokens/{token['id']}/revoke").raise_for_status()
         assert signed_in(browser, way_back(browser, subject)) == "revoked"
+        (denied, *_) = admin.post("/v1/audit", json={"who": token["id"]}).json()["entries"]
+        assert (denied["action"], denied["detail"]) == ("denied", "sign-in after revocation")
         admin.post(f"/v1/tokens/{token['id']}/renew").raise_for_status()
     assert browser.get("/v1/session").status_code == 401
     assert signed_in(browser, way_back(browser, subject))["name"] == "Renamed"
