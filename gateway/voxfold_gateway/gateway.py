@@ -17,7 +17,7 @@ from voxfold_gateway import graph, measuring, outbox, records, site_models
 from voxfold_gateway.audit.trail import RESULT, Action, Use, note_denial
 from voxfold_gateway.database import Database
 from voxfold_gateway.dispatcher import Dispatcher
-from voxfold_gateway.intake import Pieces, refuse_if_too_large
+from voxfold_gateway.intake import Pieces, check_settings, refuse_if_too_large
 from voxfold_gateway.roles import Caller, DeniedError, Role
 from voxfold_gateway.tokens import find_caller, refuse_if_changed
 from voxfold_gateway.upload import Upload
@@ -121,6 +121,7 @@ class Gateway:
 
     async def reanalyse(self, caller: Caller, recording_id: str, settings: AnalysisSettings | None) -> Recording:
         caller.require(Role.CLINICIAN)
+        check_settings(settings or AnalysisSettings())
         await self._refuse_if_backlogged(caller)
         change = await self.database.run(records.reanalyse, caller, recording_id, settings)
         self._started(change)

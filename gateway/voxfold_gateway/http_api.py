@@ -7,7 +7,9 @@ from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.routing import iter_route_contexts
 from starlette.requests import ClientDisconnect
 
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse
@@ -21,7 +23,6 @@ from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital import http_hospital
 from voxfold_gateway.http_calls import (
     PRIVATE,
-    SCHEMAS,
     Analysis,
     Authenticated,
     RecordingId,
@@ -31,8 +32,10 @@ from voxfold_gateway.http_calls import (
     json_of,
     json_response,
     read_body,
+    taking,
 )
 from voxfold_gateway.intake import invalid
+from voxfold_gateway.openapi import OF_UPLOADS, document
 from voxfold_gateway.roles import Caller
 from voxfold_gateway.upload_form import FORM_SCHEMA, MAX_TEXT_BYTES, form_pieces, parse_settings
 from voxfold_runtime.errors import Code, OutageError, RefusalError
@@ -52,6 +55,8 @@ MODULES = (
 BYTES = "application/octet-stream"
 RETRY = {"Retry-After": "1"}
 ADVICE = {Code.UNAUTHENTICATED: {"WWW-Authenticate": "Bearer"}, Code.RESOURCE_EXHAUSTED: RETRY, Code.UNAVAILABLE: RETRY}
+_STATES = {"status": {"enum": ["ready", "not ready"]}, "waiting_for": {"type": "array", "items": {"type": "string"}}}
+READINESS = {"content": {"application/json": {"schema": {"type": "object", "properties": _STATES}}}}
 
 operations = APIRouter(tags=["operations"])
 guarded = APIRouter(dependencies=[Depends(caller_of)], tags=["recordings"])
@@ -63,7 +68,7 @@ async def alive() -> dict[str, str]:
     return {"status": "alive"}
 
 
-@operations.get("/readyz", responses={503: {"description": "Not ready"}})
+@operations.get("/readyz", responses={200: READINESS, 503: {"description": "Not ready", **READINESS}})
 async def ready(request: Request) -> Response:
     """200 once the broker, the database and the store answer, and every service has a worker. Needs no token."""
     if waiting_for := await gateway_of(request).waiting_for():
@@ -73,15 +78,17 @@ async def ready(request: Request) -> Response:
 
 @guarded.get("/openapi.json", include_in_schema=False)
 async def openapi(request: Request) -> Any:
-    document = request.app.openapi()
-    document["components"]["schemas"].update(SCHEMAS)
-    return document
+    return document(request.app)
 
 
 @guarded.post(
     "/v1/recordings",
     status_code=201,
-    responses={201: json_of(Recording), 200: {"description": "A repeated idempotency key", **json_of(Recording)}},
+    responses={
+        201: json_of(Recording),
+        200: {"description": "A repeated idempotency key", **json_of(Recording)},
+        **OF_UPLOADS,
+    },
     openapi_extra={"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": FORM_SCHEMA}}}},
 )
 async def upload_recording(
@@ -153,7 +160,7 @@ async def watch_recording(request: Request, caller: Authenticated, recording_id:
 @guarded.post(
     "/v1/recordings/{id}/reanalyse",
     responses={200: json_of(Recording)},
-    openapi_extra={"requestBody": json_of(AnalysisSettings)},
+    openapi_extra=taking(AnalysisSettings),
 )
 async def reanalyse_recording(
     request: Request, caller: Authenticated, recording_id: RecordingId, wait: Wait = 0
@@ -175,8 +182,22 @@ async def _settled(gateway: Gateway, caller: Caller, recording: Recording, wait_
     return recording
 
 
+def _refusal(error: Exception) -> RefusalError:
+    if isinstance(error, RequestValidationError):
+        return invalid(" ".join(f"The parameter '{each['loc'][-1]}': {each['msg']}." for each in error.errors()))
+    return error if isinstance(error, RefusalError) else invalid("The request was broken off.")
+
+
+async def _refuse_method(request: Request, _: Exception) -> Response:
+    """Starlette would name only the methods of a path's first route."""
+    path = getattr(request.scope.get("route"), "path", "")
+    routes = (each for each in iter_route_contexts(request.app.routes) if each.path == path)
+    allowed = ", ".join(sorted({method for each in routes for method in each.methods or ()})) or "GET, HEAD"
+    return JSONResponse({"detail": f"This address takes {allowed}."}, 405, {"Allow": allowed})
+
+
 async def _refuse(request: Request, error: Exception) -> Response:
-    refusal = error if isinstance(error, RefusalError) else invalid("The request was broken off.")
+    refusal = _refusal(error)
     await gateway_of(request).refused(refusal, f"{request.method} {getattr(request.scope.get('route'), 'path', '')}")
     status = refusal.status if isinstance(refusal, http_uploads.TusError) else refusal.code.value
     tus = http_uploads.SPEAKS_TUS if request.url.path.startswith(http_uploads.PATH) else {}
@@ -189,7 +210,12 @@ def http_app(gateway: Gateway, provider: Provider | None = None) -> FastAPI:
         title="voxfold",
         version=graph.VERSION,
         openapi_url=None,
-        exception_handlers={RefusalError: _refuse, ClientDisconnect: _refuse},
+        exception_handlers={
+            RefusalError: _refuse,
+            ClientDisconnect: _refuse,
+            RequestValidationError: _refuse,
+            405: _refuse_method,
+        },
     )
     app.state.gateway = gateway
     app.state.provider = provider

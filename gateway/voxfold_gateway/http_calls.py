@@ -4,7 +4,6 @@ from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, Path, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 from starlette.requests import HTTPConnection
@@ -13,6 +12,7 @@ from voxfold_gateway.clinic.browsers import cookie_name, refuse_if_forged
 from voxfold_gateway.clinic.sessions import find_session
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.intake import invalid
+from voxfold_gateway.json_input import parse_json
 from voxfold_gateway.json_schema import Schema, reference
 from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, RefusalError
@@ -94,7 +94,5 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
 
 
 async def parse_body(request: Request, message: M) -> M:
-    try:
-        return json_format.Parse(await read_body(request, MAX_BODY_BYTES) or b"{}", message)
-    except (json_format.ParseError, UnicodeError) as error:
-        raise invalid(f"The body must be a {message.DESCRIPTOR.name} as JSON. {ascii(str(error))[1:-1]}") from None
+    advice = f"The body must be a {message.DESCRIPTOR.name} as JSON."
+    return parse_json(await read_body(request, MAX_BODY_BYTES) or b"{}", message, advice)

@@ -4,11 +4,10 @@ import json
 from contextlib import aclosing, suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
-from google.protobuf import json_format
 
 from voxfold_api.v1.gateway_pb2 import StreamRecordingRequest
 from voxfold_gateway.http_calls import gateway_of, session_caller
-from voxfold_gateway.intake import invalid
+from voxfold_gateway.json_input import parse_json
 from voxfold_gateway.live.stream import stream_take
 from voxfold_gateway.live.take import Requests
 from voxfold_gateway.roles import Caller
@@ -55,9 +54,5 @@ async def _requests(socket: WebSocket) -> Requests:
         if message.get("text") is None:
             yield StreamRecordingRequest(samples=message["bytes"])
             continue
-        try:
-            yield json_format.Parse(message["text"], StreamRecordingRequest())
-        except json_format.ParseError:
-            raise invalid(
-                'A text message is JSON such as {"start": {"sample_rate_hz": 48000}} or {"end": {}}.'
-            ) from None
+        advice = 'A text message is JSON such as {"start": {"sample_rate_hz": 48000}} or {"end": {}}.'
+        yield parse_json(message["text"], StreamRecordingRequest(), advice)

@@ -7,10 +7,13 @@ from fastapi import APIRouter, Path, Request, Response
 
 from voxfold_api.v1.gateway_pb2 import AddModelResponse, Calibration, SiteModels
 from voxfold_api.v1.model_pb2 import DysphoniaModel
-from voxfold_gateway.http_calls import Admin, Person, gateway_of, json_of, json_response, parse_body, read_body
+from voxfold_gateway.http_calls import Admin, Person, gateway_of, json_of, json_response, parse_body, read_body, taking
 from voxfold_gateway.intake import invalid
-from voxfold_runtime import model_file
-from voxfold_runtime.errors import InputError
+from voxfold_gateway.json_input import parse_json
+from voxfold_gateway.openapi import refusals
+from voxfold_runtime.errors import Code, InputError
+from voxfold_runtime.model_file import MAX_BYTES, REFIT
+from voxfold_runtime.text_file import read_text
 
 ModelId = Annotated[str, Path(alias="id", description='A stored model\'s id, or "shipped".')]
 
@@ -24,14 +27,17 @@ async def list_models(request: Request, caller: Person) -> Response:
 
 
 @router.post(
-    "/v1/models", responses={200: json_of(AddModelResponse)}, openapi_extra={"requestBody": json_of(DysphoniaModel)}
+    "/v1/models",
+    responses={200: json_of(AddModelResponse), **refusals(Code.OUT_OF_RANGE)},
+    openapi_extra=taking(DysphoniaModel),
 )
 async def add_model(request: Request, caller: Admin) -> Response:
     """Store a model file, without activating it. For admins."""
     try:
-        model = model_file.read_model(io.BytesIO(await read_body(request, model_file.MAX_BYTES)))
+        text = read_text(io.BytesIO(await read_body(request, MAX_BYTES)), max_bytes=MAX_BYTES, save_as="JSON (UTF-8)")
     except InputError as error:
         raise invalid(str(error)) from None
+    model = parse_json(text, DysphoniaModel(), f"This is not a model file. {REFIT}")
     return json_response(AddModelResponse(id=await gateway_of(request).add_model(caller, model)))
 
 
@@ -47,9 +53,7 @@ async def roll_back_model(request: Request, caller: Admin, model_id: ModelId) ->
     return json_response(await gateway_of(request).roll_back_model(caller, model_id))
 
 
-@router.put(
-    "/v1/calibration", responses={200: json_of(SiteModels)}, openapi_extra={"requestBody": json_of(Calibration)}
-)
+@router.put("/v1/calibration", responses={200: json_of(SiteModels)}, openapi_extra=taking(Calibration))
 async def set_calibration(request: Request, caller: Admin) -> Response:
     """Set the site's prevalence and threshold. One that is left out returns to 0.5. For admins."""
     return json_response(await gateway_of(request).calibrate(caller, await parse_body(request, Calibration())))

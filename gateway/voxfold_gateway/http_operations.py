@@ -20,7 +20,7 @@ from voxfold_runtime.errors import Code, RefusalError
 router = APIRouter(tags=["operations"])
 
 
-@router.get("/metrics", response_class=Response)
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(request: Request, token: Annotated[str, Depends(token_of)]) -> Response:
     """The gateway's Prometheus metrics: all for the metrics token, and without other sites' for an admin's."""
     gateway, site = gateway_of(request), None

@@ -3,14 +3,17 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from email.utils import formatdate
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 
 from voxfold_gateway import measuring
 from voxfold_gateway.http_calls import PRIVATE, Authenticated, caller_of, gateway_of
 from voxfold_gateway.intake import invalid
+from voxfold_gateway.json_schema import Schema
+from voxfold_gateway.openapi import OF_UPLOADS, header, refusal, refusals
 from voxfold_gateway.resuming import Checksum, ChecksumError, Resumable
 from voxfold_gateway.roles import Caller
 from voxfold_gateway.upload_rows import Progress
@@ -25,6 +28,7 @@ BAD_CHECKSUM = 460
 MAX_METADATA_LENGTH = 8192
 PAIR = r" *[!-+\--~]+( [A-Za-z0-9+/]*=*)? ?"
 METADATA = re.compile(rf"({PAIR}(,{PAIR})*)?")
+NUMBER = "[0-9]{1,18}"
 
 UploadId = Annotated[str, Path(alias="id")]
 
@@ -45,6 +49,30 @@ async def _require_version(request: Request) -> None:
 router = APIRouter(prefix=PATH, dependencies=[Depends(caller_of), Depends(_require_version)], tags=["uploads"])
 
 
+def _described(*headers: Schema, responses: Mapping[int | str, Schema] | None = None, **more: object) -> dict[str, Any]:
+    version = header("Tus-Resumable", "The protocol's version.", required=True, enum=[VERSION])
+    return {
+        "response_class": Response,
+        "responses": {412: refusal("The protocol's version is missing, or another"), **(responses or {})},
+        "openapi_extra": {"parameters": [version, *headers], **more},
+    }
+
+
+_LENGTH = header("Upload-Length", "The file's size in bytes.", required=True, pattern=f"^{NUMBER}$")
+_METADATA = header("Upload-Metadata", "KEY BASE64,KEY BASE64. It is only given back.")
+_OFFSET = header("Upload-Offset", "How many bytes are stored.", required=True, pattern=f"^{NUMBER}$")
+_CHECKSUM = header("Upload-Checksum", f"{' or '.join(ALGORITHMS)}, a space, and the body's digest in Base64.")
+_OVERRIDE = header(
+    "X-HTTP-Method-Override", "The method that is meant.", required=True, enum=["HEAD", "PATCH", "DELETE"]
+)
+_BODY = {"content": {CONTENT_TYPE: {"schema": {"type": "string", "format": "binary"}}}}
+_OF_APPENDING = {
+    415: refusal(f"The body is not {CONTENT_TYPE}"),
+    BAD_CHECKSUM: refusal("The body does not match its checksum"),
+    **OF_UPLOADS,
+}
+
+
 @router.options("", status_code=204)
 async def describe_uploads(request: Request) -> Response:
     """The protocol's version and extensions, and the largest upload."""
@@ -56,7 +84,7 @@ async def describe_uploads(request: Request) -> Response:
     return Response(None, 204, SPEAKS_TUS | abilities)
 
 
-@router.post("", status_code=201, response_class=Response)
+@router.post("", status_code=201, **_described(_LENGTH, _METADATA, responses=refusals(Code.OUT_OF_RANGE)))
 async def create_upload(request: Request, caller: Authenticated) -> Response:
     """Begin an upload of `Upload-Length` bytes. Its id, the end of `Location`, later stands for a file in a form."""
     with measuring.receiving(caller.site):
@@ -69,16 +97,14 @@ async def create_upload(request: Request, caller: Authenticated) -> Response:
     return _answer(201, progress, Location=f"{PATH}/{progress.id}")
 
 
-@router.head("/{id}", response_class=Response)
+@router.head("/{id}", **_described())
 async def get_upload(request: Request, caller: Authenticated, upload_id: UploadId) -> Response:
     """`Upload-Offset` says how many bytes are stored."""
     progress = await _resumable(request, caller).progress(upload_id)
     return _answer(200, progress, **({"Upload-Metadata": progress.metadata} if progress.metadata else {}))
 
 
-@router.patch(
-    "/{id}", status_code=204, openapi_extra={"requestBody": {"required": True, "content": {CONTENT_TYPE: {}}}}
-)
+@router.patch("/{id}", status_code=204, **_described(_OFFSET, _CHECKSUM, responses=_OF_APPENDING, requestBody=_BODY))
 async def append_to_upload(request: Request, caller: Authenticated, upload_id: UploadId) -> Response:
     """Add the body at `Upload-Offset`. If the request breaks off, what has arrived is kept."""
     with measuring.receiving(caller.site):
@@ -91,14 +117,16 @@ async def append_to_upload(request: Request, caller: Authenticated, upload_id: U
             raise TusError(BAD_CHECKSUM, str(error)) from None
 
 
-@router.delete("/{id}", status_code=204)
+@router.delete("/{id}", status_code=204, **_described())
 async def delete_upload(request: Request, caller: Authenticated, upload_id: UploadId) -> Response:
     """Drop the upload and its bytes. A recording that was made from it stays."""
     await _resumable(request, caller).delete(upload_id)
     return Response(None, 204, SPEAKS_TUS)
 
 
-@router.post("/{id}", include_in_schema=False)
+@router.post(
+    "/{id}", **_described(_OVERRIDE, responses={204: {"description": "As for PATCH and DELETE"}, **_OF_APPENDING})
+)
 async def override_method(request: Request, caller: Authenticated, upload_id: UploadId) -> Response:
     """For clients behind a proxy that passes only GET and POST."""
     routes = {"HEAD": get_upload, "PATCH": append_to_upload, "DELETE": delete_upload}
@@ -121,9 +149,9 @@ def _answer(status: int, progress: Progress, **added: str) -> Response:
     return Response(None, status, SPEAKS_TUS | PRIVATE | about | added)
 
 
-def _number(request: Request, header: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}", text := request.headers.get(header, "")):
-        raise invalid(f"Send the header {header}, with a number of bytes.")
+def _number(request: Request, name: str) -> int:
+    if not re.fullmatch(NUMBER, text := request.headers.get(name, "")):
+        raise invalid(f"Send the header {name}, with a number of bytes.")
     return int(text)
 
 

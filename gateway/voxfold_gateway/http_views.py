@@ -35,6 +35,7 @@ from voxfold_gateway.http_calls import (
     json_response,
 )
 from voxfold_gateway.intake import invalid
+from voxfold_gateway.openapi import OF_SERVICES, header
 from voxfold_gateway.service_calls import call_service
 from voxfold_gateway.views import catalogue
 from voxfold_gateway.views.catalogue import VIEWS
@@ -73,7 +74,12 @@ Window = Annotated[FrameWindow, Depends(_window)]
 
 def _route(name: str) -> dict[str, Any]:
     content: dict[str, Any] = {"content": {VIEWS[name].content_type: {}}}
-    return {"path": f"/{name}", "response_class": Response, "responses": {200: content}}
+    responses = {200: content, **OF_SERVICES}
+    route = {"path": f"/{name}", "response_class": Response, "responses": responses}
+    if VIEWS[name].content_type.startswith(("audio/", "video/")):
+        responses |= {206: {"description": "The range", **content}, 416: {"description": "There is no such range"}}
+        route["openapi_extra"] = {"parameters": [header("Range", "One range of bytes, such as bytes=0-1023.")]}
+    return route
 
 
 @router.get("/views", responses={200: json_of(Views)})

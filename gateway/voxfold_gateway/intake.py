@@ -2,12 +2,16 @@
 
 import asyncio
 import hashlib
+import math
 import threading
 import time
 import unicodedata
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import TypeVar
+
+from google.protobuf.message import Message
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import Patient
@@ -109,7 +113,26 @@ def check_part_name(name: str) -> None:
         raise invalid(f"A recording's parts are named {', '.join(graph.PARTS)}.")
 
 
+def check_settings(settings: Message) -> None:
+    """They are stored and given back as JSON, which has neither infinite numbers nor unknown fields and choices."""
+    if UnknownFieldSet(settings):
+        raise invalid(
+            "The settings have a field that this gateway does not know. Leave it out, or upgrade the gateway."
+        )
+    for field, given in settings.ListFields():
+        for value in given if field.is_repeated else [given]:
+            if field.message_type:
+                check_settings(value)
+            elif field.enum_type and value not in field.enum_type.values_by_number:
+                raise invalid(f"The setting '{field.name}' is one of {', '.join(field.enum_type.values_by_name)}.")
+            elif isinstance(value, float) and not math.isfinite(value):
+                raise invalid(f"The setting '{field.name}' must be a finite number.")
+
+
 def check_header(header: UploadHeader) -> None:
+    """It also drops unknown fields, which could be of any size."""
+    check_settings(header.settings)
+    header.DiscardUnknownFields()
     names = [part.name for part in header.parts]
     for name in names:
         check_part_name(name)

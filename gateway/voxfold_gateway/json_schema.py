@@ -6,16 +6,16 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 Schema = dict[str, Any]
 
-SCALARS = {
-    FieldDescriptor.CPPTYPE_BOOL: "boolean",
-    FieldDescriptor.CPPTYPE_DOUBLE: "number",
-    FieldDescriptor.CPPTYPE_FLOAT: "number",
-    FieldDescriptor.CPPTYPE_INT32: "integer",
-    FieldDescriptor.CPPTYPE_UINT32: "integer",
+SCALARS: dict[int, Schema] = {
+    FieldDescriptor.CPPTYPE_BOOL: {"type": "boolean"},
+    FieldDescriptor.CPPTYPE_DOUBLE: {"type": "number"},
+    FieldDescriptor.CPPTYPE_FLOAT: {"type": "number"},
+    FieldDescriptor.CPPTYPE_INT32: {"type": "integer", "minimum": -(2**31), "maximum": 2**31 - 1},
+    FieldDescriptor.CPPTYPE_UINT32: {"type": "integer", "minimum": 0, "maximum": 2**32 - 1},
     # Protobuf's JSON quotes 64-bit integers.
-    FieldDescriptor.CPPTYPE_INT64: "string",
-    FieldDescriptor.CPPTYPE_UINT64: "string",
-    FieldDescriptor.CPPTYPE_STRING: "string",
+    FieldDescriptor.CPPTYPE_INT64: {"type": "string", "pattern": "^-?[0-9]{1,19}$"},
+    FieldDescriptor.CPPTYPE_UINT64: {"type": "string", "pattern": "^[0-9]{1,20}$"},
+    FieldDescriptor.CPPTYPE_STRING: {"type": "string"},
 }
 
 
@@ -24,7 +24,7 @@ def reference(message: Descriptor, schemas: dict[str, Schema]) -> Schema:
     if message.full_name == "google.protobuf.Timestamp":
         return {"type": "string", "format": "date-time"}
     if message.name not in schemas:
-        schema = schemas[message.name] = {"type": "object"}
+        schema = schemas[message.name] = {"type": "object", "additionalProperties": False}
         schema.update(properties={field.name: _field(field, schemas) for field in message.fields})
     return {"$ref": f"#/components/schemas/{message.name}"}
 
@@ -37,5 +37,5 @@ def _field(field: FieldDescriptor, schemas: dict[str, Schema]) -> Schema:
     elif field.enum_type:
         value = {"type": "string", "enum": list(field.enum_type.values_by_name)}
     else:
-        value = {"type": SCALARS[field.cpp_type]}
+        value = SCALARS[field.cpp_type]
     return {"type": "array", "items": value} if field.is_repeated else value

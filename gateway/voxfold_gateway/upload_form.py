@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 
-from google.protobuf import json_format
 from google.protobuf.timestamp_pb2 import Timestamp
 from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
 
@@ -10,6 +9,7 @@ from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Patient
 from voxfold_gateway.graph import MAIN_PARTS, PARTS
 from voxfold_gateway.intake import Pieces, Resumed, invalid
+from voxfold_gateway.json_input import parse_json
 
 MAX_TEXT_BYTES = 16_384
 TEXT_FIELDS = {
@@ -35,10 +35,7 @@ HOW = "Send the file as multipart/form-data, as curl -F audio=@voice.wav does."
 
 
 def parse_settings(text: str | bytes) -> AnalysisSettings:
-    try:
-        return json_format.Parse(text, AnalysisSettings())
-    except (json_format.ParseError, UnicodeDecodeError) as error:
-        raise invalid(f'The settings must be JSON such as {{"audio": {{"channel": 2}}}}. {error}') from None
+    return parse_json(text, AnalysisSettings(), 'The settings must be JSON such as {"audio": {"channel": 2}}.')
 
 
 async def form_pieces(content_type: str, body: AsyncIterator[bytes], idempotency_key: str) -> Pieces:

@@ -91,7 +91,7 @@ def test_each_oscillator_sounds_alone_and_the_sources_sum_to_the_span(clinician,
         ("playback.webm?first_frame=500", 400),
         ("area.png?frames=2001", 400),
         ("oscillator.wav?span=-1&source=first", 404),
-        ("oscillator.wav?span=0&source=../x", 422),
+        ("oscillator.wav?span=0&source=../x", 400),
         ("report.pdf?analysis=2", 404),
     ],
 )

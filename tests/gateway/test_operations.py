@@ -130,4 +130,4 @@ def test_operations_need_an_admin_and_a_sound_request(suite, client):
         assert httpx.request(method, suite.url + path, trust_env=False).status_code == 401
     with suite.client("admin") as admin:
         assert "Start again" in admin.get(FAILURES, params={"page_token": "nan_\0"}).json()["detail"]
-        assert admin.get("/v1/operations", params={"period": "year"}).status_code == 422
+        assert admin.get("/v1/operations", params={"period": "year"}).status_code == 400

@@ -21,7 +21,9 @@ from voxfold_gateway.http_calls import (
     parse_body,
     taking,
 )
+from voxfold_gateway.openapi import refusals
 from voxfold_gateway.records import Change
+from voxfold_runtime.errors import Code
 
 REREAD_S = 2
 """A waiting worklist hears at once of this process's changes, and this often of another gateway's."""
@@ -31,7 +33,7 @@ SETTLE_S = 0.2
 router = APIRouter(prefix="/v1", tags=["clinic"])
 
 
-@router.post("/worklist", responses={200: json_of(Worklist)}, openapi_extra={"requestBody": json_of(WorklistQuery)})
+@router.post("/worklist", responses={200: json_of(Worklist)}, openapi_extra=taking(WorklistQuery))
 async def read_worklist(
     request: Request,
     caller: Person,
@@ -60,7 +62,7 @@ async def read_worklist(
     "/recordings/{id}/reviews",
     status_code=201,
     responses={201: json_of(Recording)},
-    openapi_extra={"requestBody": json_of(Review)},
+    openapi_extra=taking(Review),
 )
 async def sign_review(request: Request, caller: Person, recording_id: RecordingId) -> Response:
     """Sign a review of the latest analysis. To amend one, send the next `revision`."""
@@ -82,7 +84,9 @@ async def get_patient(request: Request, caller: Person, patient_id: Annotated[st
     return json_response(await gateway_of(request).database.run(worklist.visits, caller, patient_id))
 
 
-@router.post("/patients/find", responses={200: json_of(PatientVisits)}, openapi_extra=taking(Patient))
+@router.post(
+    "/patients/find", responses={200: json_of(PatientVisits), **refusals(Code.NOT_FOUND)}, openapi_extra=taking(Patient)
+)
 async def find_patient(request: Request, caller: Person) -> Response:
     """The same, by identifier and issuer."""
     patient = await parse_body(request, Patient())

@@ -29,16 +29,17 @@ from voxfold_gateway.http_calls import (
     json_of,
     json_response,
 )
+from voxfold_gateway.openapi import OF_SERVICES
 from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, RefusalError
 
 MOST_LISTED = 500
-AS_FHIR: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {fhir.CONTENT_TYPE: {}}}}}
+AS_FHIR: dict[str, Any] = {"content": {fhir.CONTENT_TYPE: {}}}
 
 router = APIRouter(prefix="/v1", tags=["hospital"])
 
 
-@router.get("/recordings/{id}/fhir.json", **AS_FHIR)
+@router.get("/recordings/{id}/fhir.json", response_class=Response, responses={200: AS_FHIR, **OF_SERVICES})
 async def get_bundle(
     request: Request, caller: Authenticated, recording_id: RecordingId, analysis: Analysis = 0
 ) -> Response:
@@ -52,7 +53,7 @@ async def get_bundle(
     return Response(fhir.bundle(report), headers=PRIVATE, media_type=fhir.CONTENT_TYPE)
 
 
-@router.get("/fhir/CodeSystem/voxfold", **AS_FHIR)
+@router.get("/fhir/CodeSystem/voxfold", response_class=Response, responses={200: AS_FHIR})
 async def get_code_system(_: Authenticated) -> Response:
     """The codes of the verdicts and measures, for a site to map."""
     return Response(json.dumps(code_system(), indent=2), headers=PRIVATE, media_type=fhir.CONTENT_TYPE)
