@@ -5,13 +5,44 @@ import math
 import numba
 import numpy as np
 
+from voxfold_phonation.body_cover.rules import ANATOMIES, Fold
+
 THESIS_STEP_MS = 1 / 14_000
 
 
-def literal_width_mm(phonation, times_s, step_ms=THESIS_STEP_MS):
-    """From rest. Each frame takes the nearest step's width."""
+def literal_width_mm(phonation, times_s, step_ms=THESIS_STEP_MS, fold=None):
+    """From rest. Each frame takes the nearest step's width. `fold` replaces the one that the product's rules give."""
     steps = np.round(1000 * np.asarray(times_s) / step_ms).astype(np.int64)
-    return _run(phonation.fold, phonation.tissue, float(phonation.psub_pa), float(phonation.psup_pa), steps, step_ms)
+    pressures_pa = float(phonation.psub_pa), float(phonation.psup_pa)
+    return _run(fold or phonation.fold, phonation.tissue, *pressures_pa, steps, step_ms)
+
+
+def literal_fold(phonation, *, length_power=1, mucosa_onset=-0.35, convergence=1e-4):
+    """The muscle rules in SI units, with the three on which the sources differ and that the product fixes."""
+    p, (length, thickness, mucosa, ligament, muscle) = phonation, np.array(ANATOMIES[phonation.size]) / 1000
+    strain, lower = 0.2 * (3 * p.act - p.ata - p.alc), (1 + p.ata) / 3
+    rest = 0.25 * length * (1 - 2 * p.alc)
+    length, thickness = length * (1 + strain) ** length_power, thickness / (1 + 0.8 * strain)
+    depths = np.array([mucosa + ligament / 2, p.ata * muscle + ligament / 2]) / (1 + 0.2 * strain)
+
+    def passive(linear, exponential, onset, rate):
+        beyond = rate * max(0, strain - onset)
+        return linear * max(0, 1 + 2 * strain) + exponential * (math.expm1(beyond) - beyond)
+
+    active = 105_000 * p.ata * max(0, 1 - 1.07 * (strain - 0.4) ** 2)
+    pulls = passive(400, 1393, 0, 17) * ligament / 2 + np.array(
+        [
+            passive(500, p.tissue.mucosa_stress_pa, mucosa_onset, 4.4) * mucosa,
+            (passive(1000, 1500, -0.05, 6.5) + active) * muscle,
+        ]
+    )
+    shears = 2 * np.array([p.tissue.cover_shear_pa, p.tissue.body_shear_pa]) * length * thickness / depths
+    cover, body = shears + math.pi**2 * thickness / length * pulls
+    cover_mg, body_mg = 1e6 * 1040 * length * thickness * depths
+    shares = np.array([1 - lower, lower])
+    turning = p.tissue.cover_shear_pa * length * depths[0] / (2 * thickness * (1 / 3 - shares.prod()))
+    sizes_mm = 1000 * np.array([length, *shares * thickness, rest, rest + convergence * thickness])
+    return Fold(*sizes_mm, *shares * cover_mg, body_mg, *shares * cover, body, shares.prod() * (turning - shears[0]))
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")

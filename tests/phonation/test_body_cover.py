@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import find_peaks
 
-from tests.phonation.literal_body_cover import literal_width_mm
+from tests.phonation.literal_body_cover import literal_fold, literal_width_mm
 from voxfold_phonation.body_cover.motion import kicked, solve
 from voxfold_phonation.body_cover.rules import CASES, TISSUES, FoldSize, Phonation
 
@@ -76,6 +76,31 @@ def test_other_implementations_constants_give_their_reference_values(constants, 
     width_mm, found_hz = whole_cycles(solve(replace(A, tissue=tissue), STEADY_S).width_mm)
     assert found_hz == pytest.approx(f0_hz, abs=tolerances[0])
     assert width_mm.max() == pytest.approx(peak_mm, abs=tolerances[1])
+
+
+def variant_mm(**rules):
+    common = replace(A, tissue=TISSUES["common"])
+    return literal_width_mm(common, STEADY_S, 1 / 1000, literal_fold(common, **rules))
+
+
+@pytest.mark.parametrize(
+    ("rules", "f0_hz", "peak_mm"),
+    [({}, 152.2, 1.125), ({"length_power": -1}, 155, 1.10), ({"mucosa_onset": 0.35}, 87, 1.92)],
+)
+def test_other_sources_rules_give_their_reference_values(rules, f0_hz, peak_mm):
+    width_mm, found_hz = whole_cycles(variant_mm(**rules))
+    assert found_hz == pytest.approx(f0_hz, abs=0.6)
+    assert width_mm.max() == pytest.approx(peak_mm, abs=0.006)
+
+
+def test_with_the_published_convergence_rule_case_a_does_not_oscillate():
+    assert np.ptp(variant_mm(convergence=0.05 - 0.15 * A.ata)) < 0.001
+
+
+@quick
+@given(PHONATIONS)
+def test_any_fold_is_as_the_literal_rules_say(phonation):
+    assert phonation.fold == pytest.approx(literal_fold(phonation))
 
 
 def test_a_voice_below_its_threshold_dies_away():
