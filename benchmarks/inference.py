@@ -42,6 +42,11 @@ class Tally:
         low, true, high = self.intervals(name).T
         return np.mean((low <= true) & (true <= high))
 
+    def answered_rightly(self, name):
+        """Of all recordings, the share with no refusal and no interval that misses."""
+        low, true, high = self.intervals(name).T
+        return (len(self.found) - np.sum((true < low) | (high < true))) / self.recordings
+
     def width(self, name):
         low, _, high = self.intervals(name).T
         return np.median(high / low if name == "psub_pa" else high - low)

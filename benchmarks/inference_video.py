@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from benchmarks.inference import SEED, Tally
+from benchmarks.inference import FOUR, SEED, Tally
 from tests.patients import FPS, draw_phonation
 from tests.replay import Replay, clip_paths, find_cycle, read_clip, replayed
 from tests.voices import DATA
@@ -16,9 +16,8 @@ from voxfold_inference.waveform import waveform_of_glottis
 from voxfold_phonation.body_cover.wandering import Wander, wandering_motion
 from voxfold_phonation.spans import SpanKind
 from voxfold_runtime.glottis_file import write_arrays
-from voxfold_video.messages import arrays
+from voxfold_video.messages import Trail, arrays
 from voxfold_video.segmentation import follow, load_network
-from voxfold_video.segmentation.inputs import reduction
 from voxfold_video.simulation.model_folds import ModelFolds
 from voxfold_video.simulation.recipe import Recipe
 from voxfold_video.simulation.video import Film
@@ -30,14 +29,15 @@ SIZE_PX = 400
 TIMES_S = np.arange(round(40_000 * DURATION_S) + 1) / 40_000
 
 
-def posterior(blocks, shape, network, **stated):
-    vibration = analyse_vibration(follow(blocks, network, fps=FPS), FPS)
+def posterior(blocks, network, **stated):
+    trail = Trail()
+    vibration = analyse_vibration(trail.noting(follow(blocks, network, fps=FPS)), FPS)
     if not (regular := [span for span in vibration.spans if span.kind is SpanKind.REGULAR]):
         raise UnfitError("No regular span")
     span = max(regular, key=lambda span: span.duration_s)
-    write_arrays(file := io.BytesIO(), arrays(vibration, [np.zeros((1, 2), complex)], FPS, reduction(shape)))
+    write_arrays(file := io.BytesIO(), arrays(vibration, trail, FPS))
     found = waveform_of_glottis(io.BytesIO(file.getvalue()), span.start_s, span.end_s)
-    known = Stated(pixel=found.pixel, floor=found.floor, **stated)
+    known = Stated(pixel=found.pixel, floor=found.floor, is_shade=found.is_shade, **stated)
     return infer(found.width, FPS, known, left_less_right=found.left_less_right)
 
 
@@ -54,7 +54,7 @@ def rendered(phonation, random, network):
         "angle_deg": 0,
         "mm_per_unit": folds.mm_per_pixel * np.exp(random.normal(0, 0.03)),
     }
-    return posterior(Film(folds, seed=seed).blocks(), (SIZE_PX, SIZE_PX), network, **stated)
+    return posterior(Film(folds, seed=seed).blocks(), network, **stated)
 
 
 def real_cycles(network):
@@ -63,7 +63,7 @@ def real_cycles(network):
     for frames, fps in map(read_clip, clip_paths()):
         if cycle := find_cycle(frames):
             blocks = replayed(cycle, Replay(f1_hz=1.013 * fps / len(cycle.frames), duration_s=DURATION_S))
-            tally.add(None, lambda blocks=blocks, frames=frames: posterior(blocks, frames.shape, network))
+            tally.add(None, lambda blocks=blocks: posterior(blocks, network))
     print(
         f"Real cycles, replayed, nothing stated: {len(tally.found)} of {tally.recordings} fit, {dict(tally.refusals)}"
     )
@@ -76,10 +76,12 @@ def main():
         phonation = draw_phonation(random)
         tally.add(phonation, lambda phonation=phonation: rendered(phonation, random, network))
     met = tally.report(f"Synthetic videos of {DURATION_S} s and {SIZE_PX} pixels square", 0.8)
+    shares = [tally.answered_rightly(name) for name in FOUR]
+    print(f"  Counting refusals as misses (target 80%): {', '.join(f'{share:.0%}' for share in shares)}")
     print(f"  Equal folds are called unequal in {sum(each.weaker_fold is not None for _, each in tally.found)}")
     if DATA:
         real_cycles(network)
-    sys.exit(not met)
+    sys.exit(not met or min(shares) < 0.8)
 
 
 if __name__ == "__main__":

@@ -118,6 +118,12 @@ def test_the_weaker_fold_is_named_wherever_the_midline_was_drawn(phonation, side
     assert (missed(posterior, weak), posterior.weaker_fold) == ([], side)
 
 
+def test_a_vibration_in_noise_as_large_as_itself_is_regular_and_names_the_weaker_fold():
+    recording, random = filmed(replace(F, left_tension=0.85)), np.random.default_rng(0)
+    width_mm = random.normal(recording.width_mm, recording.width_mm.std())
+    assert infer(width_mm, FPS, KNOWN, left_less_right=recording.left_less_right_mm).weaker_fold == "left"
+
+
 def test_edges_that_no_tension_explains_cost_only_the_ratio():
     width_mm = filmed(A).width_mm
     posterior = infer(width_mm, FPS, KNOWN, left_less_right=8 * np.roll(width_mm, 7))

@@ -15,9 +15,13 @@ from voxfold_runtime.errors import InputError
 from voxfold_runtime.inference_options import check_inference_options
 from voxfold_runtime.phonation_message import read_size
 
-VERSION = "1"
+VERSION = "2"
 """Raise it with any change that moves the results."""
 DECIMALS = {"act": 3, "ata": 3, "gap_mm": 3, "psub_pa": 0, "tension_ratio": 3}
+FROM_SHADE = (
+    "The opening is too narrow to outline, so its width is judged from the light that it takes, which widens the "
+    "intervals. Let the folds fill more of the picture."
+)
 
 
 def infer_folds(request: api.InferFoldsRequest, store: Store) -> api.InferFoldsResponse:
@@ -37,6 +41,7 @@ def infer_folds(request: api.InferFoldsRequest, store: Store) -> api.InferFoldsR
         mm_per_unit=(options.mm_per_pixel or None) if waveform.pixel else 1,
         pixel=waveform.pixel,
         floor=waveform.floor,
+        is_shade=waveform.is_shade,
     )
     try:
         posterior = infer(waveform.width, waveform.fps, stated, left_less_right=waveform.left_less_right)
@@ -89,6 +94,7 @@ def _assumptions(stated: Stated) -> list[str]:
         f"The scale in millimetres is taken as right to within {2 * SCALE_ERROR:.0%}."
         if stated.mm_per_unit
         else "The scale is not stated, so only the cycle's shape and frequency count.",
+        *[FROM_SHADE] * stated.is_shade,
     ]
 
 

@@ -7,10 +7,16 @@ import numpy as np
 
 from voxfold_inference.width_table import WidthTable
 from voxfold_phonation.arrays import Floats
-from voxfold_runtime.glottis_file import read_widths
+from voxfold_runtime.glottis_file import NOT_GLOTTIS, read_arrays, read_widths
 
 FLOOR_OUTLINE_PX = 3.0
 """The segmentation draws any narrower opening 2 to 3 of its pixels wide, as the masks that it learnt from do."""
+LEAST_OUTLINED = 1.6
+"""In floors. Of a glottis that opens less, the outline shows too little, and the light that it takes is measured."""
+LEAST_OPEN_SHARE = 0.5
+"""Of the frames. Light also changes on folds that stay shut, so the outline must show that they part."""
+SHADE_DEPTH = 0.85
+"""The shade's swing over the width's, in real clips that were reduced until they opened by 3.5 pixels."""
 THINNEST_SHARE = 0.13
 """Of the peak. A true closure has a twenty-fifth of its open frames below this."""
 
@@ -25,15 +31,24 @@ class Waveform:
     pixel: float
     """0 for widths in mm."""
     floor: float
+    is_shade: bool = False
 
 
 def waveform_of_glottis(file: BinaryIO, start_s: float, end_s: float) -> Waveform:
     width_px, difference_px, fps, outline_px = read_widths(file)
     first, end = np.round(np.nan_to_num([start_s, end_s]).clip(0, len(width_px) / fps) * fps).astype(np.intp)
-    frames = slice(first, end)
-    return Waveform(
-        width_px[frames], difference_px[frames], fps, first / fps, outline_px, FLOOR_OUTLINE_PX * outline_px
-    )
+    frames, floor_px = slice(first, end), FLOOR_OUTLINE_PX * outline_px
+    width_px, seen = width_px[frames], np.isfinite(width_px[frames])
+    if not _is_slit(width_px[seen], floor_px):
+        return Waveform(width_px, difference_px[frames], fps, first / fps, outline_px, floor_px)
+    with read_arrays(file, "shade_px", refusal=NOT_GLOTTIS) as (shade_px,):
+        width_px[seen] = shade_px[frames][seen] / SHADE_DEPTH
+    return Waveform(width_px - np.quantile(width_px[seen], 0.05), None, fps, first / fps, outline_px, 0, is_shade=True)
+
+
+def _is_slit(width_px: Floats, floor_px: float) -> bool:
+    is_open = np.count_nonzero(width_px > floor_px / 6) > LEAST_OPEN_SHARE * len(width_px)
+    return bool(is_open and np.quantile(width_px, 0.95) < LEAST_OUTLINED * floor_px)
 
 
 def waveform_of_table(table: WidthTable) -> Waveform:

@@ -42,5 +42,7 @@ def fitted_cycle(stretch: Phased, measured: MeanCycle, samples: Samples, stated:
     scale = stated.mm_per_unit or 1
     if stated.mm_per_unit is None:
         aligned *= np.abs(measured.harmonics[1] / fundamentals)[:, None]
+    if stated.is_shade:
+        aligned -= aligned.min(axis=1, keepdims=True)
     floor = scale * stated.floor
     return FittedCycle(floor + scale * mean, floor + np.quantile(aligned, (0.05, 0.5, 0.95), axis=0), floor)

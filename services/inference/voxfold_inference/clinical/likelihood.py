@@ -14,6 +14,7 @@ from voxfold_inference.clinical.features import (
     HARMONICS,
     LOG_AMPLITUDE,
     LOG_F0,
+    LOG_MEAN,
     SHAPE,
     SWAY,
     SWAY_HARMONICS,
@@ -31,6 +32,12 @@ SIZE_ERROR = np.array([0.07, 0.07, 0])
 VIEW_ERROR = np.array([0, 0.1, 0.06])
 """More of it in frequency, amplitude and mean. Unknown folds may lie between the two sizes, and an unknown tilt hides
 more of rounded edges than of the model's square ones."""
+SHADE_ERROR = np.array([0, 0.25, np.inf, 0.17, 0.09, *[0.06] * 4])
+"""More of it where the width is the light that the gap takes, as shaded walls do too. These are the errors in real
+clips that were reduced until they opened by 3.5 pixels. The mean is lost, as a closed glottis has its own shade."""
+ONSET_RATIO, ONSET_ERROR = 4, 0.3
+"""Folds whose mean width is over this many first harmonics barely oscillate, and the least change moves their amplitude
+far. Its error grows by this much with the logarithm of that ratio."""
 SCALE_ERROR = 0.03
 ANGLE_ERROR_DEG = 0.5
 """Standard deviations of a stated scale and a stated angle."""
@@ -65,6 +72,8 @@ class Stated:
     """The size of the pixels in which the widths were measured, in their own unit. 0 if they are exact."""
     floor: float = 0
     """Narrower openings were not measured truly, and all count as this wide."""
+    is_shade: bool = False
+    """Whether the width is the light that a narrow gap takes from the picture, above its least."""
 
 
 class Fits(NamedTuple):
@@ -85,6 +94,10 @@ class Likelihood:
         self._features[LOG_AMPLITUDE] += math.log(stated.mm_per_unit or math.nan)
         variances[LOG_AMPLITUDE] += SCALE_ERROR**2
         variances[:SHAPE] += (stated.size is None) * SIZE_ERROR**2 + (stated.angle_deg is None) * VIEW_ERROR**2
+        near_onset = max(measured.features[LOG_MEAN] - math.log(ONSET_RATIO), 0)
+        variances[[LOG_AMPLITUDE, LOG_MEAN]] += (ONSET_ERROR * near_onset) ** 2
+        if stated.is_shade:
+            variances[:SWAY] += SHADE_ERROR**2
         variances[SWAY:] += SWAY_ERROR_SHARE**2 * np.nansum(self._features[SWAY:] ** 2)
         self._precisions = np.where(np.isfinite(self._features + variances), 1 / variances, 0)
         self._features = np.nan_to_num(self._features)
@@ -114,7 +127,8 @@ def _cameras(stated: Stated, peak: float, random: np.random.Generator) -> Floats
     normal = ndtri((np.arange(CAMERAS) + 0.5) / CAMERAS)
     angles_deg = spread_deg * normal + (stated.angle_deg or 0) * (-1) ** np.arange(CAMERAS)
     shifts = list(map(parallax_mm, random.uniform(*DEPTH_RANGE, CAMERAS), angles_deg))
-    cut = (stated.floor + EDGE_ERROR_PX * stated.pixel * random.permutation(normal)).clip(-peak / 3)
+    edge_error = 0 if stated.is_shade else EDGE_ERROR_PX * stated.pixel
+    cut = (stated.floor + edge_error * random.permutation(normal)).clip(-peak / 3)
     cameras = np.column_stack([shifts, np.cos(np.radians(angles_deg)), cut / (peak + cut)])
     return cameras[np.argsort(shifts)]
 

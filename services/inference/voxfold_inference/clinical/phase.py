@@ -10,7 +10,10 @@ from voxfold_phonation.arrays import Floats
 from voxfold_phonation.runs import runs
 
 LOWEST_HZ = 50
-WINDOW_CYCLES = 4
+WINDOW_CYCLES, NOISY_WINDOW_CYCLES = 4, 16
+"""The phase is followed over the first, and over up to the second where the noise needs it."""
+PHASE_NOISE = 0.05
+"""In radians: how much white noise may move the phase before the window grows."""
 FRAMES_A_CYCLE = 32
 """Faster cameras' frames are averaged, down to between this and twice as many."""
 FEWEST_FRAMES_A_CYCLE = 4.5
@@ -35,6 +38,7 @@ class Phased:
     width: Floats
     centre: Floats | None
     fps: float
+    window_cycles: float
 
     def between(self, first_cycle: float, last_cycle: float) -> "Phased":
         part = slice(*np.searchsorted(self.cycles, (first_cycle, last_cycle)))
@@ -61,8 +65,9 @@ def phased(width: Floats, centre: Floats | None, fps: float, floor: float = 0) -
     if len(width) / fps * f0_hz < FEWEST_CYCLES:
         raise too_few_cycles(len(width) / fps * f0_hz)
 
-    window = np.hanning(2 * round(WINDOW_CYCLES * fps / f0_hz / 2) + 1)
     whole, present = _bridged(width).clip(floor or -np.inf), np.isfinite(width)
+    window_cycles = _window_cycles(whole, fps / f0_hz)
+    window = np.hanning(2 * round(window_cycles * fps / f0_hz / 2) + 1)
     swing, cycles = whole - smoothed(whole, window), f0_hz * times_s
     for _ in range(2):  # The second pass follows a pitch that has moved away from the spectrum's peak.
         analytic = smoothed(swing * np.exp(-2j * np.pi * cycles), window)
@@ -81,7 +86,19 @@ def phased(width: Floats, centre: Floats | None, fps: float, floor: float = 0) -
     margin = max(len(window) // 2, round((count - MOST_CYCLES) / 2 * fps / f0_hz))
     kept = start + margin + np.flatnonzero(present[start + margin : end - margin])
     cycles = np.maximum.accumulate(cycles[kept])
-    return Phased(times_s[kept], cycles, amplitude[kept], width[kept], None if centre is None else centre[kept], fps)
+    centre = None if centre is None else centre[kept]
+    return Phased(times_s[kept], cycles, amplitude[kept], width[kept], centre, fps, window_cycles)
+
+
+def _window_cycles(width: Floats, frames_a_cycle: float) -> float:
+    """No more than an eighth of the cycles, so that noise alone cannot pass for a rhythm."""
+    power = np.abs(fft.rfft(width - width.mean())) ** 2
+    orders = np.arange(len(power)) * frames_a_cycle / len(width)
+    white, fundamental = np.median(power) / np.log(2), power[np.abs(orders - 1) < 0.25].sum()
+    count = len(width) / frames_a_cycle
+    # Under a Hann window of n cycles, the phase has a variance of 0.75 white count / (n fundamental).
+    needed = 0.75 * white * count / (fundamental * PHASE_NOISE**2 + np.finfo(float).tiny)
+    return max(min(float(needed), NOISY_WINDOW_CYCLES, count / 8), WINDOW_CYCLES)
 
 
 def too_few_cycles(count: float) -> UnfitError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from voxfold_inference.clinical import prior
 from voxfold_inference.clinical.features import SHAPE
@@ -36,9 +37,14 @@ PILED_SHARE = 0.12
 """An activation's interval reaches 0 or 1 if it ends within this share of its own width from there."""
 LIMIT_SHARE = 0.06
 """A median this close to an end of the prior's pressures or gaps means that the truth may lie beyond it."""
+ACT_ERROR = 0.1
+"""A standard deviation that is added to a_ct. Tissue that is damped otherwise makes the same cycles at another a_ct, so
+no misfit shows it."""
 EQUAL_TENSION = 0.99
 """A fold is named as weaker if the ratio's whole interval lies beyond this or its reciprocal."""
 NO_SCALE = "Not determined, as the width has no scale in millimetres."
+
+_NORMAL = ndtri((np.arange(15) + 0.5) / 15)
 
 
 class Estimate(NamedTuple):
@@ -87,6 +93,8 @@ def infer(width: Floats, fps: float, stated: Stated, *, left_less_right: Floats 
         raise _misfit(measured.width_alone, stated)
     if stated.mm_per_unit is None:
         absent |= {"gap_mm": NO_SCALE, "psub_pa": NO_SCALE}
+    if stated.is_shade:
+        absent["tension_ratio"] = "Not determined, as the opening is too narrow to show each fold's edge."
     estimates = {}
     for name in PARAMETERS:
         if isinstance(found := absent.get(name) or _estimate(name, samples), str):
@@ -162,9 +170,12 @@ def _misfit(measured: MeanCycle, stated: Stated) -> UnfitError:
 def _estimate(name: str, samples: Samples) -> Estimate | str:
     if name == "tension_ratio":
         weaker = prior.weaker_tension(samples.points[:, prior.TENSION])
-        return _quantiles(np.column_stack([weaker, 1 / weaker]).ravel(), samples.weights.ravel())
+        return _quantiles(np.column_stack([weaker, 1 / weaker]).ravel(), samples.tension_weights.ravel())
     axis = PARAMETERS.index(name)
-    low, value, high = _quantiles(samples.points[:, axis], samples.weights.sum(axis=1))
+    values, weights = samples.points[:, axis], samples.weights.sum(axis=1)
+    if axis == prior.ACT:
+        values, weights = (values[:, None] + ACT_ERROR * _NORMAL).clip(0, 1).ravel(), weights.repeat(len(_NORMAL))
+    low, value, high = _quantiles(values, weights)
     if high - low > UNDETERMINED_SHARE * np.ptp(np.quantile(table().points[::16, axis], QUANTILES)):
         return "Not determined: this cycle is about as probable with any value."
     if axis in (prior.ACT, prior.ATA):

@@ -7,7 +7,7 @@ from scipy import fft
 from scipy.ndimage import median_filter
 
 from voxfold_inference.clinical.mean_cycle import all_harmonics, series
-from voxfold_inference.clinical.phase import FEWEST_FRAMES_A_CYCLE, WINDOW_CYCLES, Phased, irregular, smoothed
+from voxfold_inference.clinical.phase import FEWEST_FRAMES_A_CYCLE, Phased, irregular, smoothed
 from voxfold_inference.clinical.refusal import UnfitError
 
 MOST_SCATTER = 0.2
@@ -17,7 +17,7 @@ MOST_LINE = 0.02
 LINE_OVER_FLOOR = 25
 NEAREST_LINE = 0.08
 """In fundamentals from a harmonic. Nearer lines are tremor."""
-MOST_NOISE = 1.5
+MOST_NOISE = 2
 """Over the cycle's root mean square. Past it the phase is mostly noise."""
 MOST_WAVER = 0.2
 MOST_GLIDE = 0.05
@@ -62,7 +62,7 @@ def _fault(stretch: Phased) -> UnfitError | None:
             "The model is fitted only to one regular cycle."
         )
     # White noise alone makes the amplitude waver by this variance, and the periods by a fortieth of it.
-    from_noise = noise**2 * 1.5 / (WINDOW_CYCLES * stretch.fps / stretch.f0_hz)
+    from_noise = noise**2 * 1.5 / (stretch.window_cycles * stretch.fps / stretch.f0_hz)
     periods = np.log(np.diff(marks_s))
     if len(periods) < 2 or np.log(stretch.amplitude).var() - from_noise > MOST_WAVER**2:
         return irregular()

@@ -31,6 +31,8 @@ USUAL_CHI_SQUARE = 3
 """The best larynx of nineteen in twenty of the model's own voices is below it."""
 HEAVIEST = 0.025
 """The largest share of the posterior that one larynx may have."""
+MOST_SIDE_CAPPING = 10
+"""For the tension it loses no more than this factor, or equal folds that do not fit at all would hide a weak one."""
 FIRST_VIEWS, VIEWS = 8, 32
 """The cameras for a first look at the table, and for the larynges that pass it."""
 MOST_FROM_TABLE = 4000
@@ -43,6 +45,7 @@ class Samples:
     fits: Fits
     weights: Floats
     """Shape (larynges, 2), as the likelihoods. They sum to 1."""
+    tension_weights: Floats
 
     @property
     def effective_size(self) -> float:
@@ -101,7 +104,8 @@ def sample(likelihood: Likelihood, random: np.random.Generator, *, hopeless: flo
         )
         points = np.vstack([points, cycles.points])
         fits = Fits(*map(np.concatenate, zip(fits, likelihood(cycles, VIEWS), strict=True)))
-    return Samples(points, fits, _capped(_allowing_for_misfit(fits) / density[:, None]))
+    weights = _allowing_for_misfit(fits) / density[:, None]
+    return Samples(points, fits, _capped(weights), _capped(weights, MOST_SIDE_CAPPING))
 
 
 def _allowing_for_misfit(fits: Fits) -> Floats:
@@ -109,12 +113,13 @@ def _allowing_for_misfit(fits: Fits) -> Floats:
     return np.asarray(fits.likelihoods ** (USUAL_CHI_SQUARE / max(fits.chi_square.min(), USUAL_CHI_SQUARE)))
 
 
-def _capped(weights: Floats) -> Floats:
+def _capped(weights: Floats, most: float = math.inf) -> Floats:
     """Where few larynges fit, the next best ones count as much. That widens an interval which would be too narrow."""
     each = weights.sum(axis=1)
     ranked = np.sort(each[each > 0])[::-1]
     cap = ranked[np.argmax(ranked <= HEAVIEST * (np.cumsum(ranked[::-1])[::-1] + np.arange(len(ranked)) * ranked))]
     cap = cap if len(ranked) >= 1 / HEAVIEST else ranked[-1]
+    cap = max(cap, ranked[0] / most)
     weights = weights * (cap / np.maximum(each, cap))[:, None]
     return np.asarray(weights / weights.sum())
 
