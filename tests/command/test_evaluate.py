@@ -123,6 +123,17 @@ def test_doubtful_outcomes_are_refused(tmp_path, rows, message):
         evaluate("latent-class", written(tmp_path / "tests.csv", rows))
 
 
+def test_a_measure_gets_its_threshold_and_the_others_a_rule_without_the_annotation(tmp_path):
+    rows = [[first, (0, 5, 20, 40)[2 * dsh + number % 2], last] for number, (first, dsh, last) in enumerate(CASES)]
+    file = written(tmp_path / "tests.csv", [["Annotation", "DSH (%)", "diagram"], *rows])
+    options = "--measure", "dsh", "--without", "annotation"
+    found = as_json("latent-class", file, *options)
+    assert (found["measure"]["threshold"], found["tests"][-1]["counts"]["false_positives"]) == (12.5, 50)
+    lines = evaluate("latent-class", file, *options, "--plot", tmp_path / "latent.png").splitlines()
+    assert ["+", "-", "7", "1", "+"] in [line.split() for line in lines]
+    assert (tmp_path / "latent.png").stat().st_size
+
+
 def test_a_missing_outcome_keeps_its_case(tmp_path):
     path = written(tmp_path / "tests.csv", [*coded(0, 1), [1, "", 1]])
     text = evaluate("latent-class", path, "--plot", tmp_path / "classes.svg")

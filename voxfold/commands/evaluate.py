@@ -200,6 +200,13 @@ def latent_class(
         list[str] | None,
         typer.Option("--test", metavar="COLUMN", help="A test; may be repeated.", show_default="columns of outcomes"),
     ] = None,
+    measure: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A test that is a number; its threshold is chosen.")
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Also give the best rule without this test; may be repeated."),
+    ] = None,
     positive: Positive = None,
     negative: Negative = None,
     restarts: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="How many random starts.")] = 100,
@@ -211,7 +218,6 @@ def latent_class(
     """How good three or more tests are, when none is a gold standard."""
     from voxfold.evaluation import answers
 
-    words = {"tests": tests or [], "positive": positive or [], "negative": negative or []}
-    answers.latent_class(
-        file, answers.Output(as_json, plot), **words, restarts=restarts, confidence=confidence, seed=seed
-    )
+    words = {"tests": tests or [], "positive": positive or [], "negative": negative or [], "without": without or []}
+    output = answers.Output(as_json, plot)
+    answers.latent_class(file, output, **words, measure=measure, restarts=restarts, confidence=confidence, seed=seed)

@@ -155,10 +155,14 @@ def latent_class(
     tests: Sequence[str],
     positive: Sequence[str],
     negative: Sequence[str],
+    measure: str | None,
+    without: Sequence[str],
     **options: Any,
 ) -> None:
-    with opened_sheet(file, tests) as sheet:
-        request, remarks = latent_request(sheet, tests=tests, positive=positive, negative=negative)
+    with opened_sheet(file, [*tests, measure] if measure else tests) as sheet:
+        request, remarks = latent_request(
+            sheet, tests=tests, positive=positive, negative=negative, measure=measure, without=without
+        )
     request.MergeFrom(api.FitLatentClassesRequest(**options))
     response = calls.fit_latent_classes(request)
     response.remarks.extend(remarks)

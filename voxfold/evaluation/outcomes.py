@@ -46,34 +46,49 @@ def read_outcomes(sheet: Sheet, column: str, coding: dict[str, float] = WORDS, *
 
 
 def latent_request(
-    sheet: Sheet, *, tests: Sequence[str], positive: Sequence[str], negative: Sequence[str]
+    sheet: Sheet,
+    *,
+    tests: Sequence[str],
+    positive: Sequence[str],
+    negative: Sequence[str],
+    measure: str | None,
+    without: Sequence[str],
 ) -> tuple[FitLatentClassesRequest, list[str]]:
     """The tests' outcomes, and remarks on how the table was read. Without `tests`, each column of outcomes is one."""
     if sum(word(name) in WORDS for name in sheet.columns) > max(len(sheet.columns) / 2, 1):
         raise InputError("The table starts with outcomes. Put a row with each test's name above them.")
-    count = next((name for name in COUNTS if name in sheet and name not in map(plain_name, tests)), None)
+    measured = [measure] if measure else []
+    count = next((name for name in COUNTS if name in sheet and name not in map(plain_name, [*tests, *measured])), None)
     if count and not _holds_counts(sheet, count):
         count = None
-    others = [name for name in sheet.columns if plain_name(name) != count]
+    others = [name for name in sheet.columns if plain_name(name) not in (count, *map(plain_name, measured))]
     candidates = tests or [name for name in others if not NOT_TESTS.fullmatch(plain_name(name))]
     coding, remarks = _coding(sheet, candidates, positive, negative)
     names = tests or [name for name in candidates if holds_outcomes(sheet, name, coding)]
-    if len(set(map(plain_name, names))) < len(names):
+    spelt = {plain_name(name): name for name in [*names, *measured]}
+    if len(spelt) < len(names) + len(measured):
         raise InputError("A test is named twice. Give each its own column and name.")
     if not tests and (unused := [name for name in others if name not in names]):
         remarks.append(f"These columns were not taken as tests: {', '.join(unused)}.")
     advice = "; --positive and --negative name other words"
-    if len(names) < 3:
+    if len(spelt) < 3:
         raise InputError(
             f"Latent classes need 3 tests or more, and the table has {len(names)} columns of outcomes "
-            f"such as 1 and 0, yes and no, or + and -{advice}. {' '.join(remarks)}".strip()
+            f"such as 1 and 0, yes and no, or + and -{advice}. A column of numbers can be one, with --measure. "
+            f"{' '.join(remarks)}".strip()
         )
     columns = [
         CaseValues(name=name, values=read_outcomes(sheet, name, coding, advice=advice).tolist()) for name in names
     ]
     if count:
         remarks.append(f'Each row stands for as many cases as its "{count}" says.')
-    return FitLatentClassesRequest(tests=columns, counts=_counts(sheet, count) if count else None), remarks
+    request = FitLatentClassesRequest(
+        tests=columns,
+        counts=_counts(sheet, count) if count else None,
+        measure=CaseValues(name=measure, values=sheet.numbers(measure).tolist()) if measure else None,
+        without=[spelt.get(plain_name(name), name) for name in without],
+    )
+    return request, remarks
 
 
 def _holds_counts(sheet: Sheet, column: str) -> bool:
