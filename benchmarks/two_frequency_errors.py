@@ -22,6 +22,7 @@ RATES_HZ = (8_000, 16_000, 44_100, 50_000)
 DURATION_S = 1.485  # Between two blocks' centres.
 PAUSE_S = 0.21
 ROOM_NOISE_DB = -45
+SEVERITY = (SpanKind.REGULAR, SpanKind.IRREGULAR, SpanKind.SUBHARMONIC, SpanKind.DIPLOPHONIC)
 
 
 def frequencies_at(spans, time_s):
@@ -74,21 +75,37 @@ def groups(voice, true_spans, time_s):
     return (str(kind), f"{kind}, {voice.model}") if kind is SpanKind.DIPLOPHONIC else (str(kind),)
 
 
+def same_sidebands(true_hz, found_hz, voice):
+    """The truth, or whichever pair that puts its lines in the same places is nearest to what was found."""
+    carrier_hz = true_hz[int(voice.f1_hz > voice.f2_hz)]
+    distance = abs(voice.f2_hz / voice.f1_hz - round(voice.f2_hz / voice.f1_hz))
+    pairs_hz = [sorted((carrier_hz, carrier_hz * ratio)) for ratio in (1 - distance, 1 + distance, 2 - distance)]
+    return min(pairs_hz, key=lambda pair: np.abs(np.log(np.divide(pair, found_hz))).max()) if found_hz[1:] else true_hz
+
+
 def main():
-    rows = defaultdict(lambda: defaultdict(list))
+    rows, verdicts = defaultdict(lambda: defaultdict(list)), defaultdict(Counter)
     for voice, samples, rate_hz, true_spans in recordings():
         spans = find_spans(samples, rate_hz)
+        verdicts[voice.model][max((span.kind for span in spans), key=SEVERITY.index)] += 1
         for block in diagram(samples, rate_hz).blocks:
             true_hz = frequencies_at(true_spans, block.time_s)
-            for group in groups(voice, true_spans, block.time_s):
-                rows[group]["span detector"].append((true_hz, frequencies_at(spans, block.time_s)))
-                rows[group]["thesis"].append((true_hz, block.frequencies_hz))
+            found = {"span detector": frequencies_at(spans, block.time_s), "thesis": block.frequencies_hz}
+            for method, found_hz in found.items():
+                for group in groups(voice, true_spans, block.time_s):
+                    rows[group][method].append((true_hz, found_hz))
+                if voice.model is Model.MODULATIVE and true_hz[1:]:
+                    rows["modulative, any sideband"][method].append(
+                        (same_sidebands(true_hz, found_hz, voice), found_hz)
+                    )
     print(f"{sum(COUNTS.values())} synthetic voices; percent of blocks. Target: diplophonic total at most 10")
-    print(f"{'true kind':24}{'method':14}{'blocks':>7}" + "".join(f"{name:>7}" for name in (*ERRORS, "total", "fine")))
+    print(f"{'true kind':26}{'method':14}{'blocks':>7}" + "".join(f"{name:>7}" for name in (*ERRORS, "total", "fine")))
     for group, methods in sorted(rows.items()):
         for method, blocks in methods.items():
             cells = ("-" if rate is None else f"{rate:.1f}" for rate in error_rates(blocks).values())
-            print(f"{group:24}{method:14}{len(blocks):7}" + "".join(f"{cell:>7}" for cell in cells))
+            print(f"{group:26}{method:14}{len(blocks):7}" + "".join(f"{cell:>7}" for cell in cells))
+    for model, counts in verdicts.items():
+        print(f"The gravest span of the {model} voices: {', '.join(f'{n} {kind}' for kind, n in counts.most_common())}")
 
 
 if __name__ == "__main__":

@@ -65,18 +65,20 @@ class VowelTerm(_message.Message):
     def __init__(self, measure: _Optional[_Union[VowelMeasure, str]] = ..., weight: _Optional[float] = ..., logarithmic: _Optional[bool] = ..., lowest: _Optional[float] = ..., highest: _Optional[float] = ..., healthy_low: _Optional[float] = ..., healthy_median: _Optional[float] = ..., healthy_high: _Optional[float] = ...) -> None: ...
 
 class ModelScope(_message.Message):
-    __slots__ = ("lowest_f0_hz", "highest_f0_hz", "least_bandwidth_hz", "most_background_share", "lossy")
+    __slots__ = ("lowest_f0_hz", "highest_f0_hz", "least_bandwidth_hz", "most_background_share", "lossy", "most_echo_db")
     LOWEST_F0_HZ_FIELD_NUMBER: _ClassVar[int]
     HIGHEST_F0_HZ_FIELD_NUMBER: _ClassVar[int]
     LEAST_BANDWIDTH_HZ_FIELD_NUMBER: _ClassVar[int]
     MOST_BACKGROUND_SHARE_FIELD_NUMBER: _ClassVar[int]
     LOSSY_FIELD_NUMBER: _ClassVar[int]
+    MOST_ECHO_DB_FIELD_NUMBER: _ClassVar[int]
     lowest_f0_hz: float
     highest_f0_hz: float
     least_bandwidth_hz: float
     most_background_share: float
     lossy: bool
-    def __init__(self, lowest_f0_hz: _Optional[float] = ..., highest_f0_hz: _Optional[float] = ..., least_bandwidth_hz: _Optional[float] = ..., most_background_share: _Optional[float] = ..., lossy: _Optional[bool] = ...) -> None: ...
+    most_echo_db: float
+    def __init__(self, lowest_f0_hz: _Optional[float] = ..., highest_f0_hz: _Optional[float] = ..., least_bandwidth_hz: _Optional[float] = ..., most_background_share: _Optional[float] = ..., lossy: _Optional[bool] = ..., most_echo_db: _Optional[float] = ...) -> None: ...
 
 class ModelCard(_message.Message):
     __slots__ = ("data", "healthy", "pathological", "speakers", "cross_validated", "voxfold")

@@ -1,6 +1,6 @@
 """The default analysis of a voice: its spans, the published diagram and every measure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,19 +11,24 @@ from voxfold_audio.recording.sound import Sound
 from voxfold_audio.recording.tasks import Task, Tasks, find_tasks, is_like, joined
 from voxfold_audio.spans.detector import SHORTEST_SPAN
 from voxfold_audio.spans.phonation import SILENT_DB
+from voxfold_audio.spans.reading import LONGEST_ECHO_S
 from voxfold_audio.spans.spectra import STEP_S
 from voxfold_audio.vowel.held import HeldVowel, measure_vowel
 from voxfold_phonation.resampling import resample
-from voxfold_phonation.spans import Span, total_s
+from voxfold_phonation.spans import Span, SpanKind, total_s
 
-VERSIONS = {"spans": "1", "diagram": "1", "measures": "1", "vowel": "2", "quality": "1", "avqi": "03.01"}
+VERSIONS = {"spans": "2", "diagram": "1", "measures": "1", "vowel": "2", "quality": "1", "avqi": "03.01"}
 """Raise a method's number with any change that moves its results."""
-ECHO_REMARK = "The room echoes, which lowers jitter, HNR and CPPS; record within 10 cm of the mouth, or with a headset."
+ECHO_REMARK = (
+    "The room seems to echo, which lowers jitter, HNR and CPPS; record within 10 cm of the mouth, or with a headset."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     task: Task | None
+    spans: list[Span]
+    """The sound's, except that a pair which the room's echo could have made is irregular."""
     measured: list[Span]
     """The spans that were taken for the patient's sustained vowels, or else all of them."""
     remarks: list[str]
@@ -39,12 +44,15 @@ class Analysis:
 def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
     """Analyse a prepared recording. `speech` is a second recording of the same speaker, for the AVQI."""
     tasks = find_tasks(sound)
+    vowel = measure_vowel(sound, joined(tasks.vowels))
+    if vowel.echoing:
+        sound = replace(sound, spans=list(map(_unless_an_echo, sound.spans)))
+        tasks = find_tasks(sound)
     absent = {} if sound.spans else {"spans": _why_no_phonation(sound)}
     if sound.quality.snr_db is None:
         absent["quality.snr_db"] = "The recording has no pause with background sound to compare a voice with."
     remarks = tasks.remarks + (["A pure tone, such as a beep, was left out."] if sound.beeps and sound.spans else [])
     remarks += [f"In the speech file: {remark}" for remark in speech.quality.remarks] if speech else []
-    vowel = measure_vowel(sound, joined(tasks.vowels))
     remarks += [ECHO_REMARK] if vowel.echoing else []
     index = None
     try:
@@ -53,6 +61,7 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
         absent["avqi"] = str(error)
     return Analysis(
         task=tasks.task if sound.spans else None,
+        spans=sound.spans,
         measured=tasks.measured,
         remarks=remarks,
         diagram=diagram(sound.samples, sound.rate_hz, [(span.start_s, span.end_s) for span in tasks.measured]),
@@ -68,6 +77,12 @@ def analyse(sound: Sound, speech: Sound | None = None) -> Analysis:
         avqi=index,
         absent=absent,
     )
+
+
+def _unless_an_echo(span: Span) -> Span:
+    """Whenever the pitch moves fast, the old one rings on beside the new."""
+    is_brief_pair = span.kind is SpanKind.DIPLOPHONIC and span.duration_s < LONGEST_ECHO_S
+    return Span(span.start_s, span.end_s, SpanKind.IRREGULAR) if is_brief_pair else span
 
 
 def _why_no_phonation(sound: Sound) -> str:
@@ -86,7 +101,7 @@ def _avqi(sound: Sound, tasks: Tasks, other: Sound | None, echoing: bool) -> Avq
     if not tasks.vowels or (other is None and tasks.task is Task.VOWEL):
         raise AvqiError("The AVQI needs both a sustained vowel and connected speech.")
     if echoing:
-        raise AvqiError("The room echoes, which changes the AVQI; record closer to the mouth.")
+        raise AvqiError("The room seems to echo, which changes the AVQI; record closer to the mouth.")
     if other is not None:
         if not other.spans or find_tasks(other).task is not Task.SPEECH:
             raise AvqiError("The speech file must hold connected speech, and no sustained vowel.")

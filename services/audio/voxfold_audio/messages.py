@@ -28,7 +28,7 @@ def analysis_message(sound: Sound, analysis: Analysis) -> api.AudioAnalysis:
     message = api.AudioAnalysis(
         duration_s=round(sound.duration_s, DIGITS),
         task=analysis.task and f"TASK_{analysis.task.name}",
-        spans=span_messages(sound.spans),
+        spans=span_messages(analysis.spans),
         diagram=numbers(diagram, *DIAGRAM_NAMES),
         measures=numbers(analysis.measures, *MEASURE_NAMES),
         vowel=numbers(analysis.vowel, *VOWEL_NAMES),
@@ -39,7 +39,7 @@ def analysis_message(sound: Sound, analysis: Analysis) -> api.AudioAnalysis:
         versions=VERSIONS,
     )
     measured = set(analysis.measured)
-    for span, each in zip(sound.spans, message.spans, strict=True):
+    for span, each in zip(analysis.spans, message.spans, strict=True):
         each.left_out = span not in measured
     message.quality.MergeFrom(api.AudioQuality(hum_hz=quality.hum_hz, lossy=quality.lossy, remarks=quality.remarks))
     return message

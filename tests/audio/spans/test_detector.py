@@ -59,6 +59,20 @@ def test_deep_modulation_at_the_beat_frequency_is_diplophonic():
     assert sum(span.duration_s for span in of_kind("diplophonic", vowel(model=Model.MODULATIVE, f2_hz=230))) > 1
 
 
+@pytest.mark.parametrize(("f1_hz", "f2_hz", "sound"), [(244, 351, "a"), (250, 211, "e"), (329, 265, "u")])
+def test_a_hidden_oscillator_shows_in_its_sidebands(f1_hz, f2_hz, sound):
+    recipe = {"f1_hz": f1_hz, "f2_hz": f2_hz, "vowel": sound, "second_db": -7, "onset_s": 0.5}
+    (span,) = of_kind("diplophonic", vowel(model=Model.MODULATIVE, **recipe))
+    distance_hz = abs(f2_hz - round(f2_hz / f1_hz) * f1_hz)
+    assert (span.f1_hz, span.f2_hz) == pytest.approx((f1_hz, f1_hz + distance_hz), rel=0.01)
+    assert (span.start_s, span.end_s) == pytest.approx((0.5, 1.2), abs=0.07)
+
+
+@pytest.mark.parametrize(("f2_hz", "depth_db"), [(351, -20), (244 * 4 / 3, -7), (244 * 3 / 2, -7)])
+def test_shallow_or_locked_modulation_is_no_second_oscillator(f2_hz, depth_db):
+    assert not of_kind("diplophonic", vowel(model=Model.MODULATIVE, f1_hz=244, f2_hz=f2_hz, second_db=depth_db))
+
+
 @pytest.mark.parametrize(("duration_s", "found"), [(0.08, 0), (0.15, 1)])
 def test_a_second_oscillator_must_last(duration_s, found):
     samples = vowel(model=Model.ADDITIVE, f2_hz=230, onset_s=0.5, offset_s=0.5 + duration_s)

@@ -6,8 +6,9 @@ from tests import voices
 from tests.rooms import room_response
 from tests.sounds import RATE_HZ, analysed, in_a_room, saved, vowel
 from voxfold_api.v1 import verdict_pb2 as api
+from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC
 from voxfold_classification.classifying import classify
-from voxfold_classification.dysphonia.doubts import HARMLESS_ECHO_DB
+from voxfold_classification.dysphonia.fitting import HARMLESS_ECHO_DB
 from voxfold_phonation.synthesis import Model
 
 WAVERING = vowel(duration_s=2, vibrato_percent=0.8, vibrato_hz=4)
@@ -38,7 +39,14 @@ def test_a_distant_microphone_leaves_out_the_measures_that_it_spoils():
     assert not audio.measures.HasField("shimmer_db")
     assert "record closer" in audio.absent["measures.shimmer_db"]
     assert audio.measures.f0_hz == pytest.approx(180, rel=0.01)
-    assert any("room echoes" in remark for remark in audio.remarks)
+    assert any("seems to echo" in remark for remark in audio.remarks)
+
+
+@pytest.mark.parametrize(("length_s", "echo", "found"), [(0.2, 0, True), (0.2, 1, False), (0.6, 1, True)])
+def test_in_a_strong_echo_only_a_lasting_pair_counts(length_s, echo, found):
+    recipe = {"duration_s": 2, "vibrato_percent": 0.8, "f2_hz": 230, "onset_s": 1.2, "offset_s": 1.2 + length_s}
+    audio = analysed(in_a_room(vowel(model=Model.ADDITIVE, **recipe), 0.3, echo=echo) / 4)
+    assert any(span.kind == SPAN_KIND_DIPLOPHONIC for span in audio.spans) == found
 
 
 @voices.needs_data

@@ -32,6 +32,7 @@ def test_the_true_probabilities_are_found_whatever_the_corpus_prevalence():
 
 def test_a_site_whose_recordings_differ_gets_a_model_that_suits_them():
     unusual = {"quality": {"bandwidth_hz": 4000, "lossy": True}, "high_noise_db": None, "background_share": 0.2}
+    unusual |= {"echo_db": -2}
     response = fitted(corpus(60, 60, shift=0.7, **unusual))
     assert response.shipped.recall < 0.4 < 0.75 < response.model.card.cross_validated.recall
     assert verdict(response.model, findings(0.9, **unusual)).verdict == api.VERDICT_EUPHONIC

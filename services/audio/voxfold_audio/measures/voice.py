@@ -126,7 +126,7 @@ def _lost(bandwidth_hz: float, clipped: bool, echoing: bool) -> dict[str, str]:
     }
     if echoing:
         reasons |= dict.fromkeys(
-            SPOILT_BY_ECHO, "The room echoes, which changes this measure; record closer to the mouth."
+            SPOILT_BY_ECHO, "The room seems to echo, which changes this measure; record closer to the mouth."
         )
     if clipped:
         reasons |= dict.fromkeys(

@@ -14,8 +14,9 @@ SINGLES, PARTNERS = 4, 3
 APART = 8
 """Candidates are at least this many grid steps (3 %) apart."""
 SLOTS = 2 + SINGLES * (1 + PARTNERS)
-F1, F2, SCORE, HALVES, THIRDS = range(5)
-"""A candidate's fields. A frequency that it lacks is 0; the last two are a single series' subharmonic contrasts."""
+F1, F2, SCORE, HALVES, THIRDS, COMPLETE = FIELDS = range(6)
+"""A candidate's fields. A frequency that it lacks is 0. The last three are a single series' subharmonic contrasts, and
+1 if it or a better one leaves no line unexplained."""
 IMPOSSIBLE = -1000.0
 NO_SERIES_SCORE = 0.9
 SECOND_SERIES_COST = 0.6
@@ -48,7 +49,7 @@ _FIRST_PARTIAL = np.cumsum([0, *(len(np.arange(hz, TOP_HZ, hz)) for hz in _GRID_
 
 def candidates(spectra: Spectra) -> Floats:
     """Shape (frames, SLOTS, fields). Slot 0 stands for no series at all; an unused slot scores IMPOSSIBLE."""
-    found = np.zeros((len(spectra.level_db), SLOTS, 5), np.float32)
+    found = np.zeros((len(spectra.level_db), SLOTS, len(FIELDS)), np.float32)
     found[:, :, SCORE] = IMPOSSIBLE
     found[:, 0, SCORE] = NO_SERIES_SCORE
     _search(spectra.transform, spectra.level_db, spectra.floor_db, found)
@@ -77,6 +78,7 @@ def _search(transform: Complexes, level_db: Floats, floor_db: Floats, found: Flo
             single[HALVES] = subharmonic_contrast_db(level, single[F1], 2.0)
             single[THIRDS] = subharmonic_contrast_db(level, single[F1], 3.0)
             if explained or _remove(evidence, first_hz, rest) < UNEXPLAINED:
+                single[COMPLETE] = 1
                 explained = explained or (rank == 0 and first_hz > WIDEST_BEAT_HZ and fundamental[_bin(first_hz)] > 0)
                 continue
             _best_series(rest, fundamental, -SINUSOID_COST, partners)

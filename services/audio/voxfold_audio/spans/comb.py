@@ -63,6 +63,9 @@ class Comb:
         weaker_db = min(self.levels_db[low], self.levels_db[high])
         if weaker_db < max(self.levels_db[1] + DOMINANT_DB, self.levels_db[:low].max() + ALTERNATION_DB):
             return False
+        # A room can lift any two upper partials of one voice, but leaves its fundamental to be seen.
+        if low >= 3 and self.spacing_hz > WIDEST_BEAT_HZ and weaker_db < self.levels_db[1] + FAINT_DB:
+            return False
         upper = self._numbers[low:]
         neither = upper[(upper % low > 0) & (upper % high > 0)]
         return self.levels_db[neither].max(initial=-np.inf) <= self.levels_db.max() - DOMINANT_DB and all(

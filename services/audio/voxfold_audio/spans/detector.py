@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from voxfold_audio.spans.candidates import F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
+from voxfold_audio.spans.candidates import COMPLETE, F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
 from voxfold_audio.spans.path import best_path
 from voxfold_audio.spans.phonation import gates
 from voxfold_audio.spans.reading import read_pair, read_series
+from voxfold_audio.spans.sidebands import LASTING_FRAMES, sideband_hz
 from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
 from voxfold_audio.spans.subharmonics import divisors
 from voxfold_phonation.arrays import Floats, Ints
@@ -45,6 +46,8 @@ def find_spans(samples: Floats, rate_hz: int) -> list[Span]:
         return []
     found[~loud.series, 1:, SCORE] = IMPOSSIBLE
     kinds, tracks_hz = _read_runs(frames, _path_without_brief_pairs(found))
+    found[:, :, SCORE][found[:, :, F2] > 0] = IMPOSSIBLE
+    _mark_modulation(frames, best_path(found), kinds, tracks_hz)
     kinds[loud.irregular(kinds != _SILENT)] = _IRREGULAR
     _tidy(kinds, tracks_hz)
     duration_s = len(samples) / rate_hz
@@ -61,8 +64,12 @@ def _runs(kinds: Ints, tracks_hz: Floats) -> list[tuple[int, int]]:
     return list(pairwise([0, *changes.tolist(), len(kinds)]))
 
 
+def _steady_runs(tracks_hz: Floats) -> list[tuple[int, int]]:
+    return _runs(np.zeros(len(tracks_hz), np.intp), tracks_hz)
+
+
 def _path_runs(path: Floats) -> list[tuple[int, int]]:
-    return _runs(np.zeros(len(path), np.intp), path[:, [F1, F2]])
+    return _steady_runs(path[:, [F1, F2]])
 
 
 def _path_without_brief_pairs(found: Floats) -> Floats:
@@ -104,6 +111,20 @@ def _read_runs(frames: Frames, path: Floats) -> tuple[Ints, Floats]:
             kinds[start:end] = np.where(divisor > 1, _SUBHARMONIC, _REGULAR)
             tracks_hz[start:end, 0], tracks_hz[start:end, 1] = run[:, F1], (divisor > 1) * run[:, F1] / divisor
     return kinds, tracks_hz
+
+
+def _mark_modulation(frames: Frames, singles: Floats, kinds: Ints, tracks_hz: Floats) -> None:
+    """Make diplophonic what is modulated. In an irregular frame, the carrier is the series on the path `singles`."""
+    carrier_hz = np.where(kinds == _IRREGULAR, singles[:, F1], tracks_hz[:, 0] * (kinds != _DIPLOPHONIC))
+    is_complete = (singles[:, COMPLETE] > 0) & (kinds == _REGULAR)
+    divisor = np.rint(tracks_hz[:, 0] / np.where(kinds == _SUBHARMONIC, tracks_hz[:, 1], np.inf)).clip(1)
+    pairs_hz = np.stack([carrier_hz, np.zeros(len(kinds))], axis=1)
+    for start, end in _steady_runs(pairs_hz):
+        if carrier_hz[start] and (~is_complete[start:end]).sum() >= LASTING_FRAMES:
+            pairs_hz[start:end, 1] = sideband_hz(frames, start, carrier_hz[start:end], divisor[start:end])
+    for start, end in _steady_runs(pairs_hz):
+        if pairs_hz[start, 1] and end - start >= LASTING_FRAMES:
+            kinds[start:end], tracks_hz[start:end] = _DIPLOPHONIC, pairs_hz[start:end]
 
 
 def _tidy(kinds: Ints, tracks_hz: Floats) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from voxfold_audio.recording.spectra import Band
 from voxfold_audio.vowel.frames import Frames, changes
 from voxfold_phonation.arrays import Floats
 
@@ -30,7 +31,7 @@ STRONG_DB = -6.0
 """From here on, healthy voices have half as much shimmer again."""
 
 
-def echo_cues(frames: Frames, f0_hz: Floats) -> dict[str, Floats]:
+def echo_cues(frames: Frames, f0_hz: Floats) -> dict[str | Band, Floats]:
     """Frame by frame. `f0_hz` is NaN in the frames to leave out."""
     balance_db = np.diff([frames.partial_db(number) + 0 * f0_hz for number in PARTIALS], axis=0).T
     return {
@@ -40,7 +41,7 @@ def echo_cues(frames: Frames, f0_hz: Floats) -> dict[str, Floats]:
     }
 
 
-def echo_db(usual: Mapping[str, float]) -> float | None:
+def echo_db(usual: Mapping[str | Band, float]) -> float | None:
     """The echo against the direct sound, from the medians of the cues. It reads no higher than about 0 dB."""
     if "beating_db" not in usual or "flicker_db" not in usual or "wavering_hz" not in usual:
         return None

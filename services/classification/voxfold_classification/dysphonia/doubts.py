@@ -18,7 +18,7 @@ noise, so that the share is too small."""
 COARSE_KILOBITS_PER_S = 28
 """Speech codecs below this rate make up part of the waveform, and leave a healthy voice measuring as a hoarse one."""
 CLIPPED_SHARE = 0.02
-HARMLESS_ECHO_DB, MARGIN_PER_ECHO_DB = -14.0, 0.13
+MARGIN_PER_ECHO_DB = 0.13
 """An echo lowers the harmonics-to-noise ratio, but smooths the pitch. On average these cancel, so what remains is a
 scatter to both sides, which depends on where the microphone stands."""
 
@@ -38,7 +38,7 @@ def doubts(voice: Voice, scope: Scope, *, filmed: bool) -> list[Doubt]:
         cause = f"the background may make {share:.0%} of the vowel's noise (record in a quieter place)"
         drowned = share > (DROWNING_SHARE if "f0_hz" in voice.values else PITCHLESS_DROWNING_SHARE)
         found.append(Doubt(cause, math.inf if drowned else MARGIN_PER_BACKGROUND_SHARE * share, 0))
-    if (excess_db := voice.values.get("echo_db", -math.inf) - HARMLESS_ECHO_DB) > 0:
+    if (excess_db := voice.values.get("echo_db", -math.inf) - scope.most_echo_db) > 0:
         cause = "the room seems to echo (hold the microphone within 10 cm of the mouth, or use a headset)"
         found.append(Doubt(cause, MARGIN_PER_ECHO_DB * excess_db, MARGIN_PER_ECHO_DB * excess_db))
     if voice.bandwidth_hz < scope.least_bandwidth_hz:

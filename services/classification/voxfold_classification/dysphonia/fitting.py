@@ -22,6 +22,7 @@ FEWEST_OF_A_GROUP = 10
 """A regression is left out if fewer healthy or pathological voices have its measures."""
 WIDE_BAND_HZ = 5000
 QUIET_BACKGROUND_SHARE = 0.05
+HARMLESS_ECHO_DB = -14.0
 PITCH_ALLOWANCE = 1.1
 USUAL_SHARE = 0.25
 """A fault is within the scope if this share of the recordings have it."""
@@ -73,10 +74,12 @@ def _scope(voices: Sequence[Voice]) -> Scope:
     low_hz, high_hz = np.quantile([voice.values["f0_hz"] for voice in voices], (0.01, 0.99))
     background = np.quantile([voice.values.get("background_share", 0) for voice in voices], 1 - USUAL_SHARE)
     bandwidth_hz = np.quantile([min(voice.bandwidth_hz, WIDE_BAND_HZ) for voice in voices], USUAL_SHARE, method="lower")
+    echo_db = np.quantile([voice.values.get("echo_db", HARMLESS_ECHO_DB) for voice in voices], 1 - USUAL_SHARE)
     return Scope(
         lowest_f0_hz=round(low_hz / PITCH_ALLOWANCE),
         highest_f0_hz=round(high_hz * PITCH_ALLOWANCE),
         least_bandwidth_hz=float(bandwidth_hz),
         most_background_share=max(round(float(background), DIGITS), QUIET_BACKGROUND_SHARE),
+        most_echo_db=max(round(float(echo_db), DIGITS), HARMLESS_ECHO_DB),
         lossy=bool(np.mean([voice.lossy for voice in voices]) >= USUAL_SHARE),
     )

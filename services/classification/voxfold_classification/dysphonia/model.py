@@ -78,6 +78,7 @@ class Scope:
     highest_f0_hz: float
     least_bandwidth_hz: float
     most_background_share: float
+    most_echo_db: float
     lossy: bool
 
 
