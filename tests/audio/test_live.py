@@ -26,6 +26,10 @@ def test_a_free_pair_is_called_sooner_than_one_that_a_subharmonic_voice_could_ma
     assert 0.2 <= free_s <= 0.3 < near_lock_s <= 0.6
 
 
+def test_an_oscillator_that_joins_a_steady_one_is_called_as_soon():
+    assert 0.7 <= first_call_s(vowel(model=Model.ADDITIVE, f1_hz=180, f2_hz=220, onset_s=0.5)) <= 0.75
+
+
 @pytest.mark.parametrize("echo", [0.5, 1])
 def test_a_pitch_break_that_rings_on_in_a_room_is_no_pair(echo):
     samples = in_a_room(np.concatenate([vowel(f1_hz=180), vowel(f1_hz=220)]) / 3, 0.6, echo=echo)

@@ -11,9 +11,11 @@ import numpy as np
 
 from voxfold_api.v1.live_pb2 import DetectSpansRequest, DetectSpansResponse
 from voxfold_audio.recording.sound import Sound, prepare
+from voxfold_audio.spans.detector import narrow_band
 from voxfold_audio.spans.phonation import FAINTEST_DB, QUIET_DB
 from voxfold_audio.spans.reading import LOCKS, LONGEST_ECHO_S
-from voxfold_audio.spans.spectra import WINDOW_S
+from voxfold_audio.spans.run import Run
+from voxfold_audio.spans.spectra import STEP_S, WINDOW_S, Frames
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind
 from voxfold_runtime.audio_file import RATE_RANGE_HZ
@@ -26,11 +28,13 @@ SHORTEST_PAIR_S = 0.2
 HINDSIGHT_S = 0.3
 """With this much sound after it, a span reads as it will in the file."""
 SURE_S = 1.0
-SEEN_FOR_S, SEEN_NEAR_LOCK_FOR_S = 0.08, 0.3
+SEEN_FOR_S, SEEN_NEAR_LOCK_FOR_S = 0.04, 0.3
 """The detector must have found a shorter pair this much earlier too."""
 NEAR_LOCK = 0.03
 """A pair this close to a ratio of small numbers may be the start of a subharmonic voice."""
 SUBHARMONIC_RATIOS = [high / low for low, high in LOCKS if low <= 3]
+FADING_PARTIALS, FADE_DB = np.arange(1, 5), 4.0
+"""In a room that rings for a second, an echo loses twice this by the time that a pair has lasted SHORTEST_PAIR_S."""
 MAX_STRETCH_S = 30
 
 
@@ -59,15 +63,28 @@ def provisional_spans(samples: Floats, rate_hz: int, loudest_db: float | None = 
 def _is_confirmed(pair: Span, sound: Sound) -> bool:
     if pair.duration_s >= SURE_S or sound.duration_s - pair.end_s >= HINDSIGHT_S:
         return True
-    # After a pitch break the old pitch rings on, which only the end of the pair would show.
-    follows_a_pitch = any(span.f1_hz and 0 <= pair.start_s - span.end_s < WINDOW_S for span in sound.spans)
-    if round(pair.duration_s, 3) < (LONGEST_ECHO_S if follows_a_pitch else SHORTEST_PAIR_S):
+    before = (span for span in sound.spans if span.f1_hz and 0 <= pair.start_s - span.end_s < WINDOW_S)
+    may_be_an_echo = any(_has_faded(span, pair, sound) for span in before)
+    if round(pair.duration_s, 3) < (LONGEST_ECHO_S if may_be_an_echo else SHORTEST_PAIR_S):
         return False
     ratio = np.median(pair.f2_track_hz / pair.f1_track_hz)
     is_near_lock = any(abs(ratio / lock - 1) < NEAR_LOCK for lock in SUBHARMONIC_RATIOS)
     until_s = sound.duration_s - (SEEN_NEAR_LOCK_FOR_S if is_near_lock else SEEN_FOR_S)
     earlier = prepare(sound.during(0, max(until_s, 0)), sound.rate_hz).spans
     return any(span.kind is SpanKind.DIPLOPHONIC and span.end_s > pair.start_s for span in earlier)
+
+
+def _has_faded(before: Span, pair: Span, sound: Sound) -> bool:
+    """After a pitch break the old pitch rings on, but it fades. A first oscillator that a second joins does not."""
+    old_hz = before.f1_track_hz[-1]
+    now_hz = min(pair.f1_track_hz[-1], pair.f2_track_hz[-1], key=lambda hz: abs(hz - old_hz))
+    frames = Frames(narrow_band(sound.samples, sound.rate_hz))
+    earlier_db, later_db = (
+        Run(frames, max(round((end_s - WINDOW_S / 2) / STEP_S), 0), 1).levels_db(np.array([hz]), FADING_PARTIALS)
+        for end_s, hz in ((before.end_s, old_hz), (pair.end_s, now_hz))
+    )
+    fades_db = earlier_db - later_db  # The new pitch may cover some upper partials, but never the fundamental.
+    return bool(max(fades_db[0], fades_db.mean()) > FADE_DB)
 
 
 def detect_spans(request: DetectSpansRequest, _: Store) -> DetectSpansResponse:
