@@ -27,6 +27,8 @@ MAX_COLUMNS = 2000
 TOP_ROWS, TOP_CHARACTERS = 60, 2**21
 """The header is sought among these."""
 SEPARATORS = ";\t,|"
+SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average", "summe", "gesamt", "mittelwert", "moyenne"}
+LAST_ROWS = 5
 
 Cell = str | float | None
 
@@ -71,6 +73,13 @@ class Sheet:
         """An error that names a cell's line, column and value. `problem` goes on from there, with no full stop."""
         place = self._place(name)
         return cell_error(self.lines[row], self.columns[place], self._cells[place][row], problem)
+
+    def refuse_summary(self) -> None:
+        """A row of totals under the cases would count as one of them."""
+        names = self._cells[0]
+        for line, name in zip(self.lines[-LAST_ROWS:], names[-LAST_ROWS:], strict=True):
+            if plain_name(name) in SUMMARIES and names.count(name) == 1:
+                raise cell_error(line, self.columns[0], name, "may sum up the rows above it. Delete or rename the row")
 
     def _place(self, name: str) -> int:
         places = self._places[plain_name(self.first_of(name))]

@@ -17,8 +17,6 @@ from voxfold_runtime.sheet import Sheet, read_sheet
 from voxfold_runtime.sheet_words import UNKNOWN, word, words
 
 SPEAKER = "speaker"
-SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "mittelwert", "moyenne"}
-LAST_ROWS = 5
 REPEATED_SPEAKERS = (
     "Some speakers have several cases. Folds, weights and the AUC allow for that; the intervals of shares and "
     "the p-values do not, and look surer than they are."
@@ -33,17 +31,8 @@ def opened_sheet(path: Path, expecting: Collection[str] = ()) -> Iterator[Sheet]
             sheet = read_sheet(file, expecting=expecting)
         if len(sheet) > MAX_CASES:
             raise InputError(f"The table has over {MAX_CASES:,} rows. Draw a sample of them.")
-        _refuse_summary(sheet)
+        sheet.refuse_summary()
         yield sheet
-
-
-def _refuse_summary(sheet: Sheet) -> None:
-    """A row of totals under the cases would count as one of them."""
-    first = sheet.columns[0]
-    names = sheet.texts(first)
-    for row in range(len(sheet))[-LAST_ROWS:]:
-        if word(names[row]).removesuffix(":") in SUMMARIES and names.count(names[row]) == 1:
-            raise sheet.error(first, row, "may sum up the rows above it. Delete the row, or rename the case")
 
 
 @dataclass(frozen=True)
