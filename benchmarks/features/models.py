@@ -3,6 +3,7 @@
 # ruff: noqa: B023  (A row is timed before its loop goes on.)
 
 import io
+import math
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 
@@ -83,7 +84,8 @@ def rig_study(_):
             assert run_study(takes, out=None, jobs=None, as_json=True, compare=False)
 
     for factors in CONDITIONS:
-        count, (angles, temporal, spatial) = np.prod([*map(len, factors)]), (",".join(map(str, f)) for f in factors)
+        count = math.prod(map(len, factors))
+        angles, temporal, spatial = (",".join(map(str, factor)) for factor in factors)
         yield Row(
             f"{count} condition{'s' * (count > 1)}",
             lambda: Seconds(2500 * count * _thesis_solve_s()),
