@@ -125,11 +125,11 @@ def read_config(path: Path | None) -> RigConfig:
         raise SetupError(f"Cannot read the rig's config file {path}: {error.strerror}.") from None
     except InputError as error:
         raise SetupError(f"{path}: {error}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         faults = (_describe(".".join(map(str, fault["loc"])), fault["type"], fault["msg"]) for fault in error.errors())
         raise SetupError(f"{path}: {' '.join(faults)}") from None
+    except (ValueError, RecursionError) as error:  # Beside its own error, tomllib lets Python's limits through.
+        raise SetupError(f"{path} is not valid TOML: {error}. `voxfold rig config` prints one to start from.") from None
 
 
 def config_toml(config: RigConfig) -> str:

@@ -84,7 +84,7 @@ def test_colour_frames_deep_frames_and_masks_of_ones_are_read_alike(folder):
     other = read_videos(folder)[0]
     assert np.array_equal(other.masks, plain.masks)
     assert np.array_equal(other.frames[0], plain.frames[0])
-    assert other.frames[1] == pytest.approx(plain.frames[1] * (255 / plain.frames[1].max()), abs=0.51)
+    assert other.frames[1] == pytest.approx(plain.frames[1] * (16 * 255 / 4095), abs=0.51)
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def read_anvil(file: BinaryIO) -> tuple[VideoLabels, list[str]]:
     for track in tracks:
         track_name = track.get("name", "")
         of_track = _ACRONYMS.get(plain_name(track_name.rpartition(".")[2]))
-        for element in track.iter("el"):
+        for element in track.findall("el") + track.findall("el-group/el"):
             where = f'Element {element.get("index", "")[:9]} of the track "{track_name[:40]}"'
             attributes = element.findall("attribute")
             if of_track and not attributes:

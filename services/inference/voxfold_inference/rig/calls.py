@@ -1,6 +1,5 @@
 """The inference of a rig's run: requests in, responses out."""
 
-import zipfile
 from collections.abc import Callable
 from typing import BinaryIO
 
@@ -15,6 +14,7 @@ from voxfold_inference.rig.tilt import tilt_estimated
 from voxfold_phonation.arrays import Floats
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.errors import InputError
+from voxfold_runtime.glottis_file import read_arrays
 from voxfold_runtime.rig_run import read_options, read_run
 
 VERSION = "2"
@@ -84,15 +84,12 @@ def _message(estimate: Estimate) -> api.RigEstimate:
 
 
 def _read_widths(file: BinaryIO) -> tuple[Floats, Floats]:
-    try:
-        with np.load(file) as arrays:
-            times_s, width_mm = arrays["time_s"].astype(float), arrays["width_mm"].astype(float)
+    refusal = "The widths must be a NumPy .npz file with a rising time_s, and a width_mm for each time."
+    with read_arrays(file, "time_s", "width_mm", refusal=refusal) as (times_s, width_mm):
         is_timed = times_s.ndim == 1 and np.isfinite(times_s).all() and (np.diff(times_s) > 0).all()
-        if is_timed and times_s.shape == width_mm.shape:
-            return times_s, width_mm
-    except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError):
-        pass
-    raise InputError("The widths must be a NumPy .npz file with a rising time_s, and a width_mm for each time.")
+        if not is_timed or times_s.shape != width_mm.shape:
+            raise InputError(refusal)
+        return times_s, width_mm
 
 
 def _reasons(request: api.InferRigRunRequest, inference: api.RigInference) -> list[str]:

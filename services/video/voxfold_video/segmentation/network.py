@@ -16,11 +16,14 @@ import numpy as np
 
 from voxfold_phonation.arrays import Floats
 from voxfold_runtime.errors import SetupError
+from voxfold_runtime.zip_file import open_zip, read_entry
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "glottis.zip"
 # The number changes whenever the networks' inputs or outputs change their meaning.
 LOCATOR_FILE = "locator-1.onnx"
 OUTLINER_FILE = "outliner-2.onnx"
+MAX_BYTES = 64 * 2**20
+"""Of the file, and of each graph in it."""
 INPUT = "pictures"
 # Larger batches leave the processor's cache, and ONNX Runtime keeps the memory of the largest.
 PIXELS_AT_ONCE = 1 << 16
@@ -65,7 +68,8 @@ class Network:
 def load_network(path: Path | None = None) -> Network:
     """The shipped model, or one that `voxfold train` wrote."""
     try:
-        content = (path or SHIPPED).read_bytes()
+        with (path or SHIPPED).open("rb") as file:
+            content = file.read(MAX_BYTES)
     except OSError as error:
         raise SetupError(f"The segmentation model {path or SHIPPED} cannot be read: {error.strerror}.") from error
     try:
@@ -78,8 +82,10 @@ def load_network(path: Path | None = None) -> Network:
 
 @lru_cache(maxsize=2)
 def unpacked(content: bytes, name: str) -> Network:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        graphs = Graph(archive.read(LOCATOR_FILE)), Graph(archive.read(OUTLINER_FILE))
+    archive = open_zip(io.BytesIO(content))
+    graphs = (
+        Graph(read_entry(archive, each, max_bytes=MAX_BYTES, subject=each)) for each in (LOCATOR_FILE, OUTLINER_FILE)
+    )
     return Network(name, hashlib.sha256(content).hexdigest()[:12], *graphs)
 
 

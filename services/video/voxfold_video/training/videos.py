@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.video.images import read_picture
 from voxfold_video.segmentation.inputs import Greys
 
 MASK_SUFFIX = "_mask.png"
@@ -58,17 +58,12 @@ def _read_pair(mask_path: Path) -> tuple[Greys, Greys]:
     frame, mask = _read_grey(frame_path), _read_grey(mask_path)
     if frame.shape != mask.shape:
         raise SetupError(f"{mask_path} is not the size of its frame.")
-    if frame.dtype != np.uint8:
-        # Data of 10 or 12 bits often sits in 16-bit words, and the networks ignore the overall brightness.
-        frame = np.asarray(cv2.convertScaleAbs(frame, alpha=255 / max(float(frame.max()), 1)), np.uint8)
     return frame, np.where(mask > mask.max() / 2, 255, 0).astype(np.uint8)
 
 
 def _read_grey(path: Path) -> Greys:
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
-    except (OSError, cv2.error):
-        image = None
-    if image is None:
-        raise SetupError(f"{path} cannot be read as an image.")
-    return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image)
+        with path.open("rb") as file:
+            return read_picture(file)
+    except (InputError, OSError) as error:
+        raise SetupError(f"{path} cannot be read as an image. {error}") from None
