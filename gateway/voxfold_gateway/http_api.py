@@ -190,8 +190,11 @@ def _refusal(error: Exception) -> RefusalError:
 
 async def _refuse_method(request: Request, _: Exception) -> Response:
     """Starlette would name only the methods of a path's first route."""
-    path = getattr(request.scope.get("route"), "path", "")
-    routes = (each for each in iter_route_contexts(request.app.routes) if each.path == path)
+    known = list(iter_route_contexts(request.app.routes))
+    template = getattr(request.scope.get("route"), "path", "")
+    routes = [each for each in known if each.path == request.url.path] or [
+        each for each in known if each.path == template
+    ]
     allowed = ", ".join(sorted({method for each in routes for method in each.methods or ()})) or "GET, HEAD"
     return JSONResponse({"detail": f"This address takes {allowed}."}, 405, {"Allow": allowed})
 

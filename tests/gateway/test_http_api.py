@@ -91,6 +91,15 @@ def test_the_openapi_document_describes_results_from_the_protos(client):
     assert "SPAN_KIND_DIPLOPHONIC" in schemas["Span"]["properties"]["kind"]["enum"]
 
 
+@pytest.mark.parametrize(
+    ("path", "allowed"),
+    [("/v1/recordings/7/hold", "DELETE, PUT"), ("/v1/patients/find", "POST"), ("/web/shell.js", "GET, HEAD")],
+)
+def test_a_wrong_method_is_told_all_the_right_ones(client, path, allowed):
+    answer = client.patch(path)
+    assert (answer.status_code, answer.headers["allow"]) == (405, allowed)
+
+
 def test_each_analysis_of_a_video_keeps_its_arrays_for_its_own_site(suite, client):
     recording = client.post("/v1/recordings?wait=60", files={"video": ("folds.mkv", b"frames")}).json()
     path = f"/v1/recordings/{recording['id']}"
