@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PROTOS := $(wildcard protos/voxfold_api/v1/*.proto)
-BENCHMARKS ?= $(filter-out __init__,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ benchmarks/*.py)))
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 # Idle BLAS threads spin, which slows the other test processes and counts as a benchmark's CPU time.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
