@@ -10,6 +10,7 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from voxfold_runtime.compression_tag import tagged_compression
 from voxfold_runtime.containers import moving_pictures, open_container, skip_other_tracks
 from voxfold_runtime.declared_length import Length, check_length
 from voxfold_runtime.dicom.recognition import is_dicom, require_reader
@@ -42,13 +43,13 @@ class Audio:
 
 
 def count_channels(file: BinaryIO) -> int:
-    with _open(file) as container:
+    with open_sound(file) as container:
         return container.streams.audio[0].channels
 
 
 def sound_start_s(file: BinaryIO) -> float | None:
     """How long after a video's first frame the first sample of `read_audio` lies, if the container says."""
-    with _open(file) as container:
+    with open_sound(file) as container:
         pictures = moving_pictures(container)
         if pictures is None or pictures.start_time is None or pictures.time_base is None:
             return None
@@ -64,7 +65,7 @@ def sound_start_s(file: BinaryIO) -> float | None:
 
 def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) -> Audio:
     """Decode one channel (counted from 1) or all of them, at the file's own rate or else at `max_rate_hz`."""
-    with _open(file) as container:
+    with open_sound(file) as container:
         stream = container.streams.audio[0]
         if channel is not None and not 1 <= channel <= stream.channels:
             raise InputError(
@@ -75,7 +76,7 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
         # A bytearray grows in place; joining a list of blocks would need twice the memory.
         decoded = bytearray()
         try:
-            for block in _blocks(container, rate_hz):
+            for block in sound_blocks(container, rate_hz):
                 if not np.isfinite(block).all():
                     raise InputError("The file is damaged: some of its samples are not numbers. Export it again.")
                 decoded += (block if channel is None else block[:, channel - 1]).tobytes()
@@ -86,13 +87,15 @@ def read_audio(file: BinaryIO, *, max_rate_hz: int, channel: int | None = None) 
         samples = np.frombuffer(decoded, np.float32).reshape(-1, columns)
         if len(samples) / rate_hz < _promised_s(container) - LENGTH_TOLERANCE_S:
             raise InputError(CUT_OFF)
+        if tag := tagged_compression(container.metadata):
+            return Audio(samples, rate_hz, stream.rate, stream.channels, tag.codec, True, tag.bits_per_s)
         codec = stream.codec_context.codec
         bits_per_s = stream.bit_rate or 8 * (container.size or 0) * rate_hz / max(len(samples), 1)
         name = codec.canonical_name
         return Audio(samples, rate_hz, stream.rate, stream.channels, name, not codec.lossless, bits_per_s)
 
 
-def _open(file: BinaryIO) -> InputContainer:
+def open_sound(file: BinaryIO) -> InputContainer:
     if not file.seek(0, io.SEEK_END):
         raise InputError("The file is empty. Copy or export it again.")
     if is_dicom(file):
@@ -140,7 +143,7 @@ def _check_limits(container: InputContainer) -> None:
         raise InputError(TOO_LONG)
 
 
-def _blocks(container: InputContainer, rate_hz: int) -> Iterator[NDArray[np.float32]]:
+def sound_blocks(container: InputContainer, rate_hz: int) -> Iterator[NDArray[np.float32]]:
     """Blocks of shape (samples, channels)."""
     channels = container.streams.audio[0].channels
     resampler, file_rate_hz = av.AudioResampler("flt", rate=rate_hz), 0

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
@@ -108,12 +109,22 @@ def _guarded(
             log.exception("A call failed", extra={"method": method.name})
             await context.abort(grpc.StatusCode[Code.INTERNAL.name], "The call failed; the server's log says why.")
 
+    def parsed(data: bytes) -> Message:
+        try:
+            return GetMessageClass(method.input_type).FromString(data)
+        except DecodeError:
+            message = f"The request is not a {method.input_type.name}, or its text is not UTF-8."
+            raise RefusalError(Code.INVALID_ARGUMENT, message) from None
+
+    def taken(request: Any) -> Any:
+        return (parsed(data) async for data in request) if method.client_streaming else parsed(request)
+
     async def answer(request: Any, context: "grpc.aio.ServicerContext[Any, Any]") -> Any:
         async with admitted(context) as caller:
-            return await handler(caller, request)
+            return await handler(caller, taken(request))
 
     async def stream(request: Any, context: "grpc.aio.ServicerContext[Any, Any]") -> AsyncIterator[Any]:
-        async with admitted(context) as caller, aclosing(handler(caller, request)) as responses:
+        async with admitted(context) as caller, aclosing(handler(caller, taken(request))) as responses:
             async for response in responses:
                 yield response
 
@@ -125,6 +136,5 @@ def _guarded(
     }[method.client_streaming, method.server_streaming]
     return make(
         stream if method.server_streaming else answer,
-        request_deserializer=GetMessageClass(method.input_type).FromString,
         response_serializer=GetMessageClass(method.output_type).SerializeToString,
     )

@@ -68,3 +68,10 @@ def test_an_upload_that_its_client_cancels_makes_no_recording(suite, stub):
     requests.put(None)
     until(lambda: suite.media() == before)
     assert not stub.ListRecordings(api.ListRecordingsRequest(), metadata=metadata).recordings
+
+
+@pytest.mark.parametrize("method", ["GetRecording", "UploadRecording"])
+def test_bytes_that_are_no_request_are_refused(suite, method):
+    with grpc.insecure_channel(suite.address("gateway", "grpc")) as channel, pytest.raises(grpc.RpcError) as refusal:
+        channel.unary_unary(f"/voxfold_api.v1.GatewayService/{method}")(b"\xff", metadata=bearer(suite.token()))
+    assert refusal.value.code() is grpc.StatusCode.INVALID_ARGUMENT

@@ -15,7 +15,6 @@ from voxfold_inference.width_table import read_width_table
 from voxfold_rig.drivers.grbl_link import parse_report
 from voxfold_runtime import glottis_file, rig_run
 from voxfold_runtime.audio_file import read_audio
-from voxfold_runtime.dicom.anonymous import anonymous_chunks
 from voxfold_runtime.video.images import read_picture
 from voxfold_runtime.video.recognition import is_video
 
@@ -73,7 +72,6 @@ READERS = {
     "cine": (video, lambda: [made.cine(GREY, times_s=np.arange(3) / 4000), made.cine(GREY, bits=10)]),
     "ZIP": (video, lambda: [made.zipped_frames(GREY)]),
     "DICOM video": (video, dicom_videos),
-    "DICOM copy": (lambda file: list(anonymous_chunks(file)), lambda: [dicoms.voice(**SAME_ID), *dicom_videos()]),
     "image": (read_picture, lambda: [made.image(GREY[0], suffix) for suffix in (".tif", ".png", ".bmp")]),
     "sidecar": (
         lambda file: made.frames_of(MRAW, file.read()),

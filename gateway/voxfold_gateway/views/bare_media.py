@@ -13,7 +13,7 @@ from av.audio.stream import AudioStream
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.graph import media_key
 from voxfold_gateway.views.catalogue import sound_of
-from voxfold_runtime.audio_file import DAMAGED, _blocks, _open
+from voxfold_runtime.audio_file import DAMAGED, open_sound, sound_blocks
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.compression_tag import Compression
 from voxfold_runtime.errors import InputError
@@ -24,7 +24,7 @@ from voxfold_runtime.video.writing import write_video
 def write_samples(target: BinaryIO, recording: Recording, store: Store) -> None:
     """A WAV file with every channel, at the original's rate."""
     quality, options = recording.audio.quality, {"fflags": "+bitexact", "rf64": "auto"}
-    with store.open(sound_of(recording)) as file, _open(file) as source:
+    with store.open(sound_of(recording)) as file, open_sound(file) as source:
         original = source.streams.audio[0]
         # 32-bit floats hold all that the analysis reads.
         codec = "pcm_s16le" if original.format and original.format.bits <= 16 else "pcm_f32le"
@@ -34,7 +34,7 @@ def write_samples(target: BinaryIO, recording: Recording, store: Store) -> None:
                 wav.metadata.update(Compression(quality.codec, round(1000 * quality.kilobits_per_s)).metadata)
             track = cast(AudioStream, wav.add_stream(codec, original.rate, layout=layout))
             try:
-                for block in _blocks(source, original.rate):
+                for block in sound_blocks(source, original.rate):
                     frame = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", layout)
                     frame.rate = original.rate
                     wav.mux(track.encode(frame))

@@ -50,7 +50,7 @@ def sound_of(file: BinaryIO) -> BinaryIO:
     return stream_of(file, header)
 
 
-def read_group(file: BinaryIO, header: Header) -> tuple[Dataset, Bulk]:
+def _read_group(file: BinaryIO, header: Header) -> tuple[Dataset, Bulk]:
     """How the first waveform is coded, and where its samples lie."""
     assert header.bulk
     if not header.syntax.is_little_endian:
@@ -63,7 +63,7 @@ def read_group(file: BinaryIO, header: Header) -> tuple[Dataset, Bulk]:
 
 
 def _waveform(file: BinaryIO, header: Header) -> BinaryIO:
-    group, data = read_group(file, header)
+    group, data = _read_group(file, header)
     bits, channels = group.WaveformBitsAllocated, group.NumberOfWaveformChannels
     if not (name := FORMATS.get((group.WaveformSampleInterpretation, bits))):
         raise InputError("The DICOM waveform is A-law, or has samples of an unknown kind. Export it as 16-bit linear.")

@@ -14,7 +14,6 @@ from voxfold_gateway.views.catalogue import BARE_FRAMES, BARE_SAMPLES
 from voxfold_gateway.views.service import make_view
 from voxfold_runtime.audio_file import read_audio
 from voxfold_runtime.blobs import NamedFiles
-from voxfold_runtime.compression_tag import tagged_compression
 
 NAME = "Erika Mustermann"
 SOUND = noise(0.2, 0.1)
@@ -95,10 +94,10 @@ def test_a_sound_keeps_its_samples_and_its_compression_and_nothing_else(tmp_path
     quality = {"lossy": original.lossy, "codec": original.codec, "kilobits_per_s": 31.4}
     copy = heard(wav := bare(tmp_path, BARE_SAMPLES, {"audio": content}, audio={"quality": quality}))
     np.testing.assert_array_equal(copy.samples, original.samples)
-    assert copy.file_rate_hz == original.file_rate_hz
+    assert (copy.file_rate_hz, copy.lossy) == (original.file_rate_hz, original.lossy)
+    assert not copy.lossy or (copy.codec, copy.bits_per_s) == (original.codec, 31_400)
     with av.open(io.BytesIO(wav)) as container:
         assert (len(container.streams), len(container.metadata)) == (1, original.lossy)
-        assert tagged_compression(container.metadata) == ((original.codec, 31_400) if original.lossy else None)
 
 
 @pytest.mark.parametrize("kind", FILMS)
