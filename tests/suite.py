@@ -7,13 +7,16 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import chdir, closing, contextmanager, redirect_stderr, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import nats
 import psutil
 
+from voxfold.cli import main
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader, UploadRecordingRequest
 from voxfold_api.v1.recording_pb2 import Part
 from voxfold_gateway.database import Database
@@ -37,6 +40,17 @@ def environment(**added):
 def voxfold(*arguments, cwd=None, **added):
     command = [*COMMAND, *map(os.fspath, arguments)]
     return subprocess.run(command, env=environment(**added), cwd=cwd, capture_output=True, text=True, check=False)
+
+
+def voxfold_here(*arguments, cwd="."):
+    """As `voxfold`, in this process. That spares a command that computes by itself a second of imports."""
+    words, status = ["voxfold", *map(os.fspath, arguments)], 0
+    with patch("sys.argv", words), chdir(cwd), redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
+        try:
+            main()
+        except SystemExit as ending:
+            status = ending.code
+    return subprocess.CompletedProcess(words, status, out.getvalue(), err.getvalue())
 
 
 def json_lines(text):

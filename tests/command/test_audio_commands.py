@@ -9,7 +9,7 @@ import pytest
 import soundfile
 from parselmouth.praat import call
 
-from tests.suite import json_lines, voxfold
+from tests.suite import json_lines, voxfold, voxfold_here
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +64,6 @@ def test_the_separated_sources_sum_to_the_voice_and_each_has_its_own_pitch(voice
     ],
 )
 def test_a_mistake_gets_one_clear_line_and_writes_nothing(tmp_path, arguments, cause):
-    run = voxfold(*arguments, cwd=tmp_path)
+    run = voxfold_here(*arguments, cwd=tmp_path)
     assert (run.returncode, run.stderr.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
     assert cause in run.stderr

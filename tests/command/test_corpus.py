@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from tests import voices
 from tests.classification.corpus.annotated import anvil, praat_grid
-from tests.suite import voxfold
+from tests.suite import voxfold_here
 from voxfold.cli import app
 from voxfold.models.options import load_model
 from voxfold_phonation.synthesis import Model, Voice, synthesise
@@ -152,7 +152,7 @@ def test_one_command_gives_a_report_that_its_manifest_gives_again(clinic, tmp_pa
 
 def test_a_video_s_findings_are_cut_to_each_interval(tmp_path):
     recipe = ("--f1", "150", "--f2", "195", "--onset", "0.25", "--size", "128", "--fps", "1500", "--jitter", "1")
-    assert voxfold("simulate", tmp_path / "v.mp4", *recipe).returncode == 0
+    assert voxfold_here("simulate", tmp_path / "v.mp4", *recipe).returncode == 0
     rows = "file,video,speaker,label,start_s,end_s\nv.mp4,v.mp4,a,euphonic,0,0.22\nv.mp4,v.mp4,a,diplophonic,0.28,\n"
     (tmp_path / "labels.csv").write_text(rows)
     assert corpus("validate", tmp_path / "labels.csv", "--out", tmp_path).exit_code == 0

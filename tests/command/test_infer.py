@@ -4,7 +4,7 @@ import json
 import grpc
 import pytest
 
-from tests.suite import bearer, json_lines, voxfold
+from tests.suite import bearer, json_lines, voxfold, voxfold_here
 from voxfold_api.v1 import inference_pb2 as api
 from voxfold_api.v1.inference_pb2_grpc import InferenceServiceStub
 from voxfold_runtime.message_json import to_json
@@ -13,7 +13,7 @@ STATED = ("--fold-size", "male", "--angle-deg", "0")
 
 
 def simulate(path, *options):
-    return json.loads(voxfold("simulate", path, *options, "--json").stdout)
+    return json.loads(voxfold_here("simulate", path, *options, "--json").stdout)
 
 
 def holds(estimate, value):
@@ -57,7 +57,7 @@ def test_the_diplophonic_case_has_two_frequencies_and_gets_no_numbers_and_no_plo
     truth = simulate(tmp_path / "two.csv", "--case", "diplophonic", "--duration", "1")
     assert (truth["left_hz"], truth["right_hz"]) == pytest.approx((110.1, 165.1), abs=0.3)
     (tmp_path / "old.png").write_text("an earlier plot")
-    found = json.loads(voxfold("infer", tmp_path / "two.csv", "--json", "--plot", tmp_path / "old.png").stdout)
+    found = json.loads(voxfold_here("infer", tmp_path / "two.csv", "--json", "--plot", tmp_path / "old.png").stdout)
     assert found.keys() == {"refusal", "absent", "versions"}
     assert "diplophonic" in found["refusal"]
     assert not (tmp_path / "old.png").exists()
@@ -65,10 +65,10 @@ def test_the_diplophonic_case_has_two_frequencies_and_gets_no_numbers_and_no_plo
 
 def test_the_grid_recovers_a_known_larynx_and_refuses_another(widths, tmp_path):
     simulate(tmp_path / "d.csv", "--case", "D", "--duration", "0.12", "--fps", "10500", "--noise-mm", "0.12")
-    found = json.loads(voxfold("infer", tmp_path / "d.csv", "--grid", "--fold-size", "male", "--json").stdout)
+    found = json.loads(voxfold_here("infer", tmp_path / "d.csv", "--grid", "--fold-size", "male", "--json").stdout)
     assert found["act"]["value"] == pytest.approx(0.15, abs=3 * found["grid"]["act_deviation"])
     assert found["psub_pa"]["value"] == pytest.approx(2000, abs=3 * found["laplace"]["psub_deviation_pa"])
-    refused = voxfold("infer", widths, "--grid", "--fold-size", "male", "--noise-mm", "0.03")
+    refused = voxfold_here("infer", widths, "--grid", "--fold-size", "male", "--noise-mm", "0.03")
     assert (refused.returncode, refused.stdout) == (2, "")
 
 
@@ -85,7 +85,9 @@ def test_a_video_is_screened_with_its_posterior(tmp_path):
     assert next(tmp_path.glob("folds-*/fitted-cycle.png")).stat().st_size
     with (tmp_path / "results.csv").open(encoding="utf-8-sig") as file:
         assert float(next(csv.DictReader(file))["psub_pa_high"]) == inference["psub_pa"]["high"]
-    again = json.loads(voxfold("infer", next(tmp_path.glob("folds-*/waveforms.csv")), *STATED, *scale, "--json").stdout)
+    again = json.loads(
+        voxfold_here("infer", next(tmp_path.glob("folds-*/waveforms.csv")), *STATED, *scale, "--json").stdout
+    )
     assert again["psub_pa"] == pytest.approx(inference["psub_pa"], rel=0.15)
 
 
@@ -101,6 +103,6 @@ def test_a_video_is_screened_with_its_posterior(tmp_path):
     ],
 )
 def test_a_wrong_request_gets_its_cause(arguments, cause, tmp_path):
-    run = voxfold(*arguments, cwd=tmp_path)
+    run = voxfold_here(*arguments, cwd=tmp_path)
     assert (run.returncode, run.stdout) == (2, "")
     assert cause in run.stderr

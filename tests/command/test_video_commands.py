@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 from tests import replay, voices
-from tests.suite import json_lines, voxfold
+from tests.suite import json_lines, voxfold, voxfold_here
 from voxfold_runtime.audio_file import read_audio
 from voxfold_runtime.video.reading import open_video
 
@@ -20,7 +20,9 @@ SMALL = ("--size", "128", "--fps", "2000", "--jitter", "1")
 def folder(tmp_path_factory):
     """A synthetic video, its frames as images, and a microphone's recording that starts 0.3 s earlier."""
     folder = tmp_path_factory.mktemp("video")
-    run = voxfold("simulate", folder / "folds.mp4", "--f1", "150", "--f2", "195", "--onset", "0.2", *SMALL, "--json")
+    run = voxfold_here(
+        "simulate", folder / "folds.mp4", "--f1", "150", "--f2", "195", "--onset", "0.2", *SMALL, "--json"
+    )
     assert [span["kind"] for span in json.loads(run.stdout)["spans"]] == ["regular", "diplophonic"]
     (folder / "frames").mkdir()
     with (folder / "folds.mp4").open("rb") as file:
