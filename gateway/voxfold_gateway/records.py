@@ -69,15 +69,17 @@ def add(connection: Connection, caller: Caller, recording_id: str, header: Uploa
     if header.HasField("recorded_at"):
         recording.recorded_at.CopyFrom(header.recorded_at)
     recording.settings.ClearField("classification")
-    fingerprint = _fingerprint(recording, header.patient)
+    fingerprint = _fingerprint(recording)
     if header.idempotency_key:
         same_key = (recordings.c.token_id == caller.token_id, recordings.c.idempotency_key == header.idempotency_key)
         if earlier := connection.execute(_ALL_ANALYSES.where(_IS_LATEST, *same_key)).first():
+            first = _recording(earlier)
             if earlier.fingerprint != fingerprint:
                 message = "This idempotency key was used for different content. Give each recording its own key."
                 raise RefusalError(Code.ABORTED, message)
-            if (first := _recording(earlier)).site not in caller.sites:
-                raise RefusalError(Code.ABORTED, "This upload was stored, and has been moved to another site.")
+            if first.patient != header.patient or first.site != caller.site:
+                message = "This idempotency key has its recording, under another patient or site. An admin can move it."
+                raise RefusalError(Code.ABORTED, message)
             note_recordings(connection, caller, RESULT.action, [first.id], RESULT.detail)
             return Change(first)
         tombstones.refuse_if_erased(connection, caller.token_id, header.idempotency_key)
@@ -156,9 +158,9 @@ def get(connection: Connection, caller: Caller, recording_id: str, analysis: int
 
 def show(connection: Connection, caller: Caller, recording_id: str, analysis: int, use: Use) -> api.Recording:
     """`get`, for a caller who is then given the recording or something that is made from it."""
-    recording = get(connection, caller, recording_id, analysis)
+    # In this order no erasure can come between the reading and its entry. A refusal takes the entry back.
     note_recordings(connection, caller, use.action, [recording_id], use.detail)
-    return recording
+    return get(connection, caller, recording_id, analysis)
 
 
 def page(connection: Connection, caller: Caller, size: int, after_id: str) -> ListRecordingsResponse:
@@ -238,8 +240,8 @@ def _analysis_of(connection: Connection, job: JobId) -> api.Recording:
     return api.Recording.FromString(result)
 
 
-def _fingerprint(recording: api.Recording, patient: api.Patient) -> str:
-    """What a repeated upload must share with the first. File names may differ."""
+def _fingerprint(recording: api.Recording) -> str:
+    """What a repeated upload must share with the first. File names may differ, and no hash may outlast a patient."""
     parts = [api.Part(name=part.name, sha256=part.sha256) for part in recording.parts]
-    content = UploadHeader(parts=parts, settings=recording.settings, patient=patient)
+    content = UploadHeader(parts=parts, settings=recording.settings)
     return hashlib.sha256(content.SerializeToString(deterministic=True)).hexdigest()

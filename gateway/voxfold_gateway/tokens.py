@@ -96,9 +96,11 @@ def list_tokens(connection: Connection, site: str | None = None) -> list[Token]:
 
 
 def revoke_token(connection: Connection, token_id: str, by: Caller | None = None) -> Token:
+    """An admin who revokes a guest from another site ends only the grant."""
+    row = _row(connection, token_id)
+    if by and by.site in json.loads(row.grants) and not row.subject:
+        return grant(connection, token_id, by.site, None, by)
     by = _manager(connection, token_id, by)
-    if by.token_id == token_id:
-        raise RefusalError(Code.ABORTED, "This is your own token, and you would be locked out. Ask another admin.")
     _change(connection, token_id, revoked_at=func.coalesce(tokens.c.revoked_at, time.time()))
     connection.execute(passes.delete().filter_by(token_id=token_id))
     note(connection, by, Action.TOKEN, f"revoked {token_id}")
@@ -119,7 +121,7 @@ def renew_token(connection: Connection, token_id: str, days: int = TOKEN_DAYS, b
     return describe(connection, token_id)
 
 
-def grant(connection: Connection, token_id: str, site: str, role: Role | None) -> Token:
+def grant(connection: Connection, token_id: str, site: str, role: Role | None, by: Caller | None = None) -> Token:
     """Give a person's token a role at a further site, or with None take it away."""
     row = _row(connection, token_id)
     if row.subject:
@@ -132,7 +134,7 @@ def grant(connection: Connection, token_id: str, site: str, role: Role | None) -
         raise _invalid("No token belongs to that site. `voxfold token list` shows the sites.")
     grants = {each: held for each, held in {**json.loads(row.grants), site: role}.items() if held}
     _change(connection, token_id, grants=json.dumps(grants))
-    note(connection, operator(site), Action.TOKEN, f"made {token_id} {role}" if role else f"shut {token_id} out")
+    note(connection, by or operator(site), Action.TOKEN, f"made {token_id} {role}" if role else f"shut {token_id} out")
     return describe(connection, token_id)
 
 
@@ -168,8 +170,10 @@ def _manager(connection: Connection, token_id: str, admin: Caller | None) -> Cal
     if admin and admin.site != holder.site:
         if admin.site not in holder.sites:
             raise _unknown()
-        message = f"This token belongs to the site {holder.site}. Ask its admin, or the operator to end the grant."
+        message = f"This token belongs to the site {holder.site}. Ask its admin, or change the person's groups."
         raise DeniedError(admin, message)
+    if admin and admin.token_id == token_id:  # Or a stolen token need never expire, and a slip could lock a site out.
+        raise RefusalError(Code.ABORTED, "This is your own token. Ask another admin, or the operator.")
     return admin or operator(holder.site)
 
 

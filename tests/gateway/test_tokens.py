@@ -41,7 +41,7 @@ def test_only_people_get_grants_and_only_of_sites_that_exist(run):
             run(tokens.grant, token_id, site, Role.CLINICIAN)
     assert run(tokens.grant, person, "north", Role.CLINICIAN).roles == {"main": "admin", "north": "clinician"}
     with pytest.raises(RefusalError, match="belongs to the site main"):
-        run(tokens.revoke_token, person, operator("north"))
+        run(tokens.renew_token, person, 1, operator("north"))
     assert run(tokens.grant, person, "north", None).roles == {"main": "admin"}
 
 
@@ -57,6 +57,9 @@ def test_the_command_grants_a_site_whose_recordings_are_then_listed_and_uploaded
         entries = guest.post("/v1/worklist").json()["others"]["entries"]
         assert [entry["site"] for entry in entries] == ["granted", "granting", "granting"]
         assert guest.get(f"/v1/recordings/{theirs['id']}").json() == theirs
+        with suite.client("admin", "granting") as admin:
+            assert admin.post(f"/v1/tokens/{token_id}/revoke").json()["roles"] == {"granted": "clinician"}
+        assert guest.get(f"/v1/recordings/{theirs['id']}").status_code == 404
 
 
 def test_revoking_a_device_that_an_admin_added_ends_its_open_stream(suite, tmp_path):
@@ -73,4 +76,4 @@ def test_revoking_a_device_that_an_admin_added_ends_its_open_stream(suite, tmp_p
             (tmp_path / "go").touch()
             assert not any(rest.result())
         own = tokens.id_in(admin.headers["authorization"])
-        assert admin.post(f"/v1/tokens/{own}/revoke").status_code == 409
+        assert [admin.post(f"/v1/tokens/{own}/{change}").status_code for change in ("revoke", "renew")] == [409, 409]

@@ -78,9 +78,8 @@ def read(connection: Connection, caller: Caller, query: WorklistQuery) -> Workli
             rows = connection.execute(_BY_ID, {"ids": ids}).all() if ids else []
         _fill(page, sorted(rows, key=_place, reverse=True))
     result.version = hashlib.sha256(result.SerializeToString(deterministic=True)).hexdigest()[:16]
-    if result.version != query.known_version:
-        shown = [entry.id for entry in (*result.flagged.entries, *result.others.entries)]
-        note_recordings(connection, caller, Action.LIST, shown)
+    shown = [entry.id for entry in (*result.flagged.entries, *result.others.entries)]
+    note_recordings(connection, caller, Action.LIST, shown)
     return result
 
 

@@ -33,6 +33,7 @@ def erase(connection: Connection, managed: Managed) -> Erasure:
         outbox.add_event(connection, "erased", Recording(id=row.id, site=row.site))
         note(connection, managed.admin, Action.ERASE, "recording", recording_id=row.id, patient_id=row.patient_id)
     if not managed.recording_id:
+        targets |= set(connection.scalars(select(deliveries.c.target).filter_by(filed_under=managed.id)))
         connection.execute(delete(patient_rows).filter_by(id=managed.id))
         note(connection, managed.admin, Action.ERASE, "patient", patient_id=managed.id)
     for patient_id in filter(None, named):

@@ -32,12 +32,16 @@ export async function show(main, { session, signal }) {
   }
 
   function actions(token) {
-    if (token.site !== session.site) return h("span", { class: "muted small clipped" }, `Managed at ${token.site}`);
     const name = token.name ?? token.id;
     const change = (verb, json = () => ({})) => async () => refresh(await api(`${PATH}/${token.id}/${verb}`, { json: json() }));
     const button = (label, work, ...words) =>
       h("button", { class: "quiet", "aria-label": `${label} ${name}`, onclick: () => modal(`${label} ${name}`, label, work, words) }, label);
     const life = days();
+    if (token.site !== session.site) {
+      return token.kind === "token"
+        ? button("Shut out", change("revoke"), h("p", {}, `They lose this site, and keep their own, ${token.site}.`))
+        : h("span", { class: "muted small clipped" }, `Managed at ${token.site}`);
+    }
     if (token.revoked_at) return !token.expires_at && button("Readmit", change("renew"), h("p", {}, "This lifts the revocation."));
     return [
       token.expires_at && button("Renew", change("renew", () => ({ days: life.valueAsNumber })), field("Days from now", life)),
