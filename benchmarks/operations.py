@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from tests.history import add_history
 from tests.suite import STAND_INS, running_suite
-from voxfold_gateway.database import Database
+from voxfold_gateway.storage.database import Database
 
 MIX = {"euphonic": 60, "dysphonic": 20, "diplophonic": 5, "not_assessable": 5, "failed": 10}
 DAYS = 7

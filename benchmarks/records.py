@@ -15,8 +15,9 @@ from sqlalchemy import insert, select
 
 from tests.suite import STAND_INS, running_suite
 from tests.worklists import made_up, store
-from voxfold_gateway import tables, tokens
-from voxfold_gateway.database import Database
+from voxfold_gateway import tokens
+from voxfold_gateway.storage import tables
+from voxfold_gateway.storage.database import Database
 
 FEW = 100
 RUNS = 21

@@ -16,8 +16,8 @@ from tests.suite import STAND_INS, running_suite
 from tests.worklists import QUERIES, made_up, store
 from voxfold_api.v1.clinic_pb2 import WorklistQuery
 from voxfold_gateway.clinic import worklist
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token, find_caller
 
 FEW = 100

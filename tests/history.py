@@ -5,11 +5,11 @@ import hashlib
 from sqlalchemy import insert
 
 from voxfold_api.v1 import recording_pb2 as api
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_gateway.clinic.hooks import worklist_row
 from voxfold_gateway.clinic.tables import worklist
 from voxfold_gateway.roles import Role
-from voxfold_gateway.tables import analyses, recordings
+from voxfold_gateway.storage.tables import analyses, recordings
 from voxfold_gateway.tokens import create_token, find_caller
 
 TURNAROUND_MS = 250
@@ -30,11 +30,11 @@ def add_history(connection, site, sender, uploads):
 
 def _finished(site, name, time_s, ending):
     part = api.Part(name=graph.RIG_RUN if ending == graph.RIG_RUN else "audio", file=f"{name}.wav")
-    recording = graph.new_recording(hashlib.sha256(f"{site} {name}".encode()).hexdigest()[:32], [part], {})
+    recording = stepping.new_recording(hashlib.sha256(f"{site} {name}".encode()).hexdigest()[:32], [part], {})
     recording.site, recording.state = site, api.RECORDING_STATE_COMPLETED
     if ending == "failed":
         recording.steps[0].state = api.STEP_STATE_FAILED
-        graph.fail(recording, "The file ends early.")
+        stepping.fail(recording, "The file ends early.")
     elif ending != graph.RIG_RUN:
         recording.verdict = f"VERDICT_{ending.upper()}"
     recording.created_at.FromMilliseconds(round(time_s * 1000))

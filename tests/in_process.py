@@ -7,7 +7,7 @@ from voxfold.screening.local import run_graph
 from voxfold.screening.sources import read_parts
 from voxfold.services import MODULES
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, AnalysisSettings
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.slot_process import outcome_of
 
@@ -16,7 +16,7 @@ SERVICES = [importlib.import_module(module).SERVICE for module in MODULES.values
 
 def screened(paths, glottis, **settings):
     """The completed recording of these files, which are given by part, and the store that holds them."""
-    recording = graph.new_recording("r", read_parts(paths), AnalysisSettings(**settings))
+    recording = stepping.new_recording("r", read_parts(paths), AnalysisSettings(**settings))
     by_key = {graph.media_key(recording.id, part): path for part, path in paths.items()}
     store = NamedFiles({**by_key, graph.glottis_key(recording): glottis})
 

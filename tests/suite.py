@@ -19,8 +19,8 @@ import psutil
 from voxfold.cli import main
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader, UploadRecordingRequest
 from voxfold_api.v1.recording_pb2 import Part
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token
 
 COMMAND = [sys.executable, "-m", "voxfold"]

@@ -6,7 +6,7 @@ from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import Part
 from voxfold_gateway.roles import Role
 from voxfold_gateway.tokens import create_token, find_caller
-from voxfold_gateway.upload import Upload
+from voxfold_gateway.uploads.upload import Upload
 
 
 def new_caller(connection, site="main"):

@@ -9,7 +9,7 @@ from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.clinic import hooks
 from voxfold_gateway.clinic.entries import terms_of
 from voxfold_gateway.clinic.tables import search_terms, worklist
-from voxfold_gateway.tables import analyses, patients, recordings
+from voxfold_gateway.storage.tables import analyses, patients, recordings
 
 LATEST_S = 1_790_000_000
 VISITS = 4

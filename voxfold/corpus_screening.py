@@ -12,7 +12,7 @@ from voxfold.screening.table import showing_progress
 from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest
 from voxfold_api.v1.job_pb2 import Job, Outcome
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.slots import Slots
@@ -57,7 +57,7 @@ async def _screen(slots: Slots, excerpt: Excerpt, settings: AnalysisSettings) ->
         parts = await asyncio.to_thread(read_parts, {"audio": excerpt.path})
     except InputError as error:
         return Source(excerpt.path).failed(str(error), settings)
-    recording = graph.new_recording(uuid.uuid4().hex, parts, settings)
+    recording = stepping.new_recording(uuid.uuid4().hex, parts, settings)
     if excerpt.channel is not None:
         recording.settings.audio.channel = excerpt.channel
     files = NamedFiles({graph.media_key(recording.id, "audio"): excerpt.path})

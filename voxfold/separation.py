@@ -9,7 +9,7 @@ from voxfold.screening.sources import read_parts
 from voxfold.services import MODULES
 from voxfold.terminal import printable
 from voxfold_api.v1 import audio_pb2 as api
-from voxfold_gateway.textgrid import kind_name, point_tier, span_tiers, textgrid
+from voxfold_gateway.exports.textgrid import kind_name, point_tier, span_tiers, textgrid
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.message_json import to_json

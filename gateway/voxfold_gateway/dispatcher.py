@@ -7,9 +7,11 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from voxfold_api.v1.job_pb2 import FAILURE_KIND_FAULT, Job, JobResult
-from voxfold_gateway import graph, measuring, orphans, outbox, records
+from voxfold_gateway import graph, outbox, records
 from voxfold_gateway.custody import sweeping
-from voxfold_gateway.database import Database
+from voxfold_gateway.operations import measuring
+from voxfold_gateway.storage.database import Database
+from voxfold_gateway.uploads import orphans
 from voxfold_runtime.bus import BROKER_ERRORS, MAX_DELIVERIES, RETRY_S, Bus, Survey
 from voxfold_runtime.errors import OutageError
 from voxfold_runtime.message_json import to_json

@@ -13,14 +13,15 @@ from sqlalchemy import Connection
 from voxfold_api.v1.gateway_pb2 import Calibration, ListRecordingsResponse, SiteModels, UploadRecordingResponse
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
-from voxfold_gateway import graph, measuring, outbox, records, site_models
+from voxfold_gateway import graph, outbox, records, site_models
 from voxfold_gateway.audit.trail import RESULT, Action, Use, note_denial
-from voxfold_gateway.database import Database
 from voxfold_gateway.dispatcher import Dispatcher
-from voxfold_gateway.intake import Pieces, check_settings, refuse_if_too_large
+from voxfold_gateway.operations import measuring
 from voxfold_gateway.roles import Caller, DeniedError, Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import find_caller, refuse_if_changed
-from voxfold_gateway.upload import Upload
+from voxfold_gateway.uploads.intake import Pieces, check_settings, refuse_if_too_large
+from voxfold_gateway.uploads.upload import Upload
 from voxfold_runtime.bus import Bus
 from voxfold_runtime.errors import Code, InputError, OutageError, RefusalError
 from voxfold_runtime.settings import Settings

@@ -12,8 +12,8 @@ from sqlalchemy import Connection, bindparam, delete, distinct, false, func, ins
 
 from voxfold_api.v1.job_pb2 import JobId
 from voxfold_api.v1.recording_pb2 import Recording, RecordingEvent
-from voxfold_gateway.engines import lock
-from voxfold_gateway.tables import sent_steps, unsent_events
+from voxfold_gateway.storage.engines import lock
+from voxfold_gateway.storage.tables import sent_steps, unsent_events
 from voxfold_runtime.queues import LONG_AUDIO, QUICK
 
 CHECK_AFTER_S = 5

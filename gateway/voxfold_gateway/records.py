@@ -10,14 +10,14 @@ from sqlalchemy import Connection, Row, Select, bindparam, insert, select, updat
 from voxfold_api.v1 import recording_pb2 as api
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadHeader
 from voxfold_api.v1.job_pb2 import Job, JobId, JobResult
-from voxfold_gateway import graph, outbox, site_models
+from voxfold_gateway import graph, outbox, site_models, stepping
 from voxfold_gateway.audit.trail import RESULT, Action, Use, note_recordings
 from voxfold_gateway.clinic import hooks
 from voxfold_gateway.custody import tombstones
 from voxfold_gateway.custody.managed import UNKNOWN
 from voxfold_gateway.custody.patients import find_or_add
 from voxfold_gateway.roles import Caller, DeniedError, Role
-from voxfold_gateway.tables import analyses, patients, recordings
+from voxfold_gateway.storage.tables import analyses, patients, recordings
 from voxfold_runtime.errors import Code, RefusalError
 from voxfold_runtime.queues import LONG_AUDIO_BYTES, queue_for
 
@@ -63,7 +63,7 @@ class Change:
 
 def add(connection: Connection, caller: Caller, recording_id: str, header: UploadHeader, size_bytes: int = 0) -> Change:
     """Start the analysis of uploaded media, or give the recording that the idempotency key already has."""
-    recording = graph.new_recording(recording_id, header.parts, header.settings)
+    recording = stepping.new_recording(recording_id, header.parts, header.settings)
     recording.site = caller.site
     recording.device = header.device or (caller.name if caller.role is Role.DEVICE else "")
     if header.HasField("recorded_at"):
@@ -106,7 +106,7 @@ def reanalyse(
     earlier = get(connection, caller, recording_id)
     if not graph.is_finished(earlier):
         raise RefusalError(Code.ABORTED, "The recording is still being analysed. Wait for its result first.")
-    recording = graph.new_recording(earlier.id, earlier.parts, earlier.settings if settings is None else settings)
+    recording = stepping.new_recording(earlier.id, earlier.parts, earlier.settings if settings is None else settings)
     AS_UPLOADED.MergeMessage(earlier, recording, replace_message_field=True)
     _judge_as_the_site_does(connection, recording, settings)
     recording.analysis = earlier.analysis + 1
@@ -122,7 +122,7 @@ def store_result(connection: Connection, result: JobResult) -> Change | None:
         tombstones.remind(connection, result.id.recording_id)
         return None
     recording = _analysis_of(connection, result.id)
-    jobs = graph.advance(recording, result.id.step, result.outcome)
+    jobs = stepping.advance(recording, result.id.step, result.outcome)
     written = {"of": recording.id, "analysis": recording.analysis, "result": recording.SerializeToString()}
     connection.execute(_WRITE_RESULT, written)
     hooks.changed(connection, recording)
@@ -194,7 +194,7 @@ def _judge_as_the_site_does(
 
 
 def _start(connection: Connection, recording: api.Recording, patient: api.Patient, size_bytes: int) -> Change:
-    jobs = graph.send_ready_steps(recording)
+    jobs = stepping.send_ready_steps(recording)
     row = {"recording_id": recording.id, "number": recording.analysis, "result": recording.SerializeToString()}
     connection.execute(insert(analyses), row)
     outbox.add_event(connection, "received", recording)
@@ -218,7 +218,7 @@ def _enqueue(connection: Connection, recording: api.Recording, jobs: list[Job], 
 
 
 def _job(connection: Connection, job_id: JobId, queue: str) -> Job:
-    job = graph.job_for(_analysis_of(connection, job_id), job_id.step)
+    job = stepping.job_for(_analysis_of(connection, job_id), job_id.step)
     job.queue = queue
     return job
 

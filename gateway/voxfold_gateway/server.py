@@ -10,15 +10,15 @@ from contextlib import asynccontextmanager, closing, contextmanager
 import uvicorn
 from fastapi import FastAPI
 
-from voxfold_gateway import grpc_api
+from voxfold_gateway.api import grpc_api
+from voxfold_gateway.api.http_api import http_app
 from voxfold_gateway.clinic.single_sign_on import Provider
-from voxfold_gateway.database import awaited_database
 from voxfold_gateway.dispatcher import Dispatcher
 from voxfold_gateway.gateway import Gateway
 from voxfold_gateway.hospital.running import run_hospital
 from voxfold_gateway.hospital.settings import hospital_settings
-from voxfold_gateway.http_api import http_app
 from voxfold_gateway.live.stream import storing_takes
+from voxfold_gateway.storage.database import awaited_database
 from voxfold_runtime.bus import connect
 from voxfold_runtime.grpc_server import GRACE_S, serve_grpc
 from voxfold_runtime.ports import listen

@@ -13,7 +13,7 @@ from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions
 from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.roles import OPERATOR, Caller
-from voxfold_gateway.tables import activations, calibrations, models
+from voxfold_gateway.storage.tables import activations, calibrations, models
 from voxfold_runtime.errors import Code, InputError, RefusalError
 from voxfold_runtime.model_file import check_model, check_options, model_id, without_card
 

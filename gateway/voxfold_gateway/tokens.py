@@ -15,8 +15,8 @@ from voxfold_api.v1.access_pb2 import Token
 from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.clinic.tables import passes
 from voxfold_gateway.roles import TOKEN_DAYS, Caller, DeniedError, Role, operator
-from voxfold_gateway.tables import tokens
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_gateway.storage.tables import tokens
+from voxfold_runtime.errors import Code, RefusalError, invalid
 from voxfold_runtime.settings import SITE_PATTERN
 
 DAY_S = 24 * 3600
@@ -62,7 +62,7 @@ def caller_in(row: TokenRow) -> Caller:
 def person(connection: Connection, role: Role, site: str, name: str) -> str:
     """The id of the token that has this name, role and site. A new one is made if need be, whose secret nobody gets."""
     if not name:
-        raise _invalid("A person needs a name, which signs their reviews.")
+        raise invalid("A person needs a name, which signs their reviews.")
     named = CALLERS.filter_by(role=role, site=site, name=name, subject=None).order_by(tokens.c.created_at)
     token_id: str = connection.scalar(named) or _add(connection, role, site, name)[0]
     note(connection, operator(site), Action.TOKEN, f"made a sign-in link for {token_id}, {role}")
@@ -125,13 +125,13 @@ def grant(connection: Connection, token_id: str, site: str, role: Role | None, b
     """Give a person's token a role at a further site, or with None take it away."""
     row = _row(connection, token_id)
     if row.subject:
-        raise _invalid("The settings give this token its sites. Change the person's groups, or the DICOM sender.")
+        raise invalid("The settings give this token its sites. Change the person's groups, or the DICOM sender.")
     if Role.DEVICE in (row.role, role):
-        raise _invalid("A device belongs to one site. Give it another token for another.")
+        raise invalid("A device belongs to one site. Give it another token for another.")
     if site == row.site:
-        raise _invalid(f"{site} is this token's own site. Make a new token for another role there.")
+        raise invalid(f"{site} is this token's own site. Make a new token for another role there.")
     if connection.scalar(select(tokens.c.id).filter_by(site=site).limit(1)) is None:
-        raise _invalid("No token belongs to that site. `voxfold token list` shows the sites.")
+        raise invalid("No token belongs to that site. `voxfold token list` shows the sites.")
     grants = {each: held for each, held in {**json.loads(row.grants), site: role}.items() if held}
     _change(connection, token_id, grants=json.dumps(grants))
     note(connection, by or operator(site), Action.TOKEN, f"made {token_id} {role}" if role else f"shut {token_id} out")
@@ -148,9 +148,9 @@ def digest(token: str) -> str:
 
 def _add(connection: Connection, role: Role, site: str, name: str, **values: object) -> tuple[str, str]:
     if not re.fullmatch(SITE_PATTERN, site):
-        raise _invalid("A site's name has up to 32 lower-case letters, digits and hyphens, such as north-2.")
+        raise invalid("A site's name has up to 32 lower-case letters, digits and hyphens, such as north-2.")
     if not name.isprintable() or len(name) > MAX_NAME_LENGTH:
-        raise _invalid(f"A token's name has at most {MAX_NAME_LENGTH} printable characters.")
+        raise invalid(f"A token's name has at most {MAX_NAME_LENGTH} printable characters.")
     token_id = secrets.token_hex(6)
     secret = f"vf_{token_id}_{secrets.token_urlsafe(32)}"
     row = {"id": token_id, "sha256": digest(secret), "site": site, "role": role, "name": name}
@@ -160,7 +160,7 @@ def _add(connection: Connection, role: Role, site: str, name: str, **values: obj
 
 def _expiry(days: int) -> float:
     if not 1 <= days <= MAX_DAYS:
-        raise _invalid(f"A token holds for 1 to {MAX_DAYS} days.")
+        raise invalid(f"A token holds for 1 to {MAX_DAYS} days.")
     return time.time() + days * DAY_S
 
 
@@ -199,10 +199,6 @@ def _described(row: TokenRow) -> Token:
         kind=(row.subject or "token").partition(":")[0],
         **{name: datetime.fromtimestamp(seconds, UTC) for name, seconds in times.items() if seconds},  # type: ignore[arg-type]
     )
-
-
-def _invalid(message: str) -> RefusalError:
-    return RefusalError(Code.INVALID_ARGUMENT, message)
 
 
 def _unknown() -> RefusalError:

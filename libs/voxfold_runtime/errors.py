@@ -44,6 +44,10 @@ class OutageError(RefusalError):
         super().__init__(Code.UNAVAILABLE, message)
 
 
+def invalid(message: str) -> RefusalError:
+    return RefusalError(Code.INVALID_ARGUMENT, message)
+
+
 def first_error(error: BaseException) -> BaseException:
     """The error itself, out of the groups that task groups wrap it in."""
     return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

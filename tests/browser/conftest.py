@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from voxfold_gateway.clinic.sessions import create_link
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import person
 
 WAIT_MS = 60_000

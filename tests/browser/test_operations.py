@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from tests.history import add_history
 from tests.suite import COMPLETED, result, upload
-from voxfold_gateway.database import Database
 from voxfold_gateway.graph import media_key
 from voxfold_gateway.operations.failures import PAGE_SIZE
+from voxfold_gateway.storage.database import Database
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

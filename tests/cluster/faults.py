@@ -14,8 +14,8 @@ from sqlalchemy import func, select
 from tests.suite import until, upload
 from tests.tus import create, finish, half_sent, offset_of, patch, patch_request
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
-from voxfold_gateway.database import Database
-from voxfold_gateway.tables import analyses, sent_steps
+from voxfold_gateway.storage.database import Database
+from voxfold_gateway.storage.tables import analyses, sent_steps
 from voxfold_runtime.s3_store import PART_BYTES
 
 REPLICAS = {"gateway": 2, "audio": 2, "classification": 2}

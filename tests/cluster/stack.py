@@ -9,8 +9,8 @@ import httpx
 from tests.cluster.servers import PASSWORD, Brokers, Postgresql, Process, Seaweed, free_port
 from tests.suite import COMMAND, bearer, environment, json_lines
 from voxfold.services import GATEWAY, MODULES, PROCESSES
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token
 from voxfold_runtime.ports import LOOPBACK
 from voxfold_runtime.settings import Settings

@@ -10,10 +10,10 @@ from tests.gateway.clinic.test_reviews import *  # noqa: F403
 from tests.gateway.clinic.test_sessions import *  # noqa: F403
 from tests.gateway.clinic.test_worklist import *  # noqa: F403
 from tests.gateway.custody.test_moving import *  # noqa: F403
-from tests.gateway.test_operations import *  # noqa: F403
+from tests.gateway.operations.test_operations import *  # noqa: F403
 from tests.gateway.test_site_models import *  # noqa: F403
 from tests.suite import STAND_INS, SUBSCRIBERS, running_suite
-from voxfold_gateway.database import Database
+from voxfold_gateway.storage.database import Database
 
 # One counts SQLite's own steps, and the other runs a command on the data folder.
 del test_no_query_reads_more_rows_than_a_page_or_a_search_needs  # noqa: F821

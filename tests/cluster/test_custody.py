@@ -11,12 +11,13 @@ from tests.cluster.test_postgresql import ROUNDS, found, together
 from tests.suite import until, upload
 from tests.uploading import header_of, new_caller
 from voxfold_api.v1.recording_pb2 import Patient
-from voxfold_gateway import records, tables
+from voxfold_gateway import records
 from voxfold_gateway.custody import holds, patients
 from voxfold_gateway.custody.erasure import erase
 from voxfold_gateway.custody.managed import managed_patient, managed_recording
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import operator
+from voxfold_gateway.storage import tables
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.errors import RefusalError
 
 PATIENT = Patient(identifier="P-1")

@@ -26,8 +26,8 @@ from tests.runtime.dicom.test_video import GREY, jpegs, stream
 from tests.runtime.video.made_videos import frames_of, tissue, with_bits, worst
 from tests.suite import STAND_INS, bearer, result, running_suite, until
 from tests.uploading import stored
-from voxfold_gateway.database import Database
 from voxfold_gateway.hospital.deliveries import add_destination, claim, note_change, release
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.audio_file import read_audio
 from voxfold_runtime.ports import LOOPBACK
 from voxfold_runtime.settings import Settings

@@ -12,8 +12,9 @@ from tests.uploading import header_of, new_caller
 from voxfold_api.v1 import audio_pb2, video_pb2
 from voxfold_api.v1.job_pb2 import FAILURE_KIND_INPUT, JobResult, Outcome
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Patient
-from voxfold_gateway import outbox, records, tables
-from voxfold_gateway.database import Database
+from voxfold_gateway import outbox, records
+from voxfold_gateway.storage import tables
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.errors import Code, OutageError, RefusalError
 from voxfold_runtime.outcomes import failed
 

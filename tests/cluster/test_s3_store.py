@@ -14,8 +14,8 @@ from tests.cluster.stack import settings_from
 from tests.uploading import new_caller, stored
 from voxfold_api.v1 import audio_pb2
 from voxfold_gateway import records
-from voxfold_gateway.backups import back_up, restore
-from voxfold_gateway.database import Database
+from voxfold_gateway.storage.backups import back_up, restore
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime import s3_client, slot_process
 from voxfold_runtime.errors import InputError, OutageError
 from voxfold_runtime.ports import LOOPBACK

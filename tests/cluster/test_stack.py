@@ -19,7 +19,7 @@ from voxfold_api.v1.audio_pb2_grpc import AudioServiceStub
 from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
 from voxfold_api.v1.media_pb2 import Media
 from voxfold_gateway.dispatcher import QUEUES
-from voxfold_gateway.resuming import SEGMENT_BYTES
+from voxfold_gateway.uploads.resuming import SEGMENT_BYTES
 from voxfold_runtime.ports import LOOPBACK
 
 

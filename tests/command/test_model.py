@@ -11,8 +11,8 @@ from voxfold.corpus_screening import Excerpt
 from voxfold.models.labels import Label, read_labels
 from voxfold.models.options import classification_options
 from voxfold_classification.corpus.selection import Rules
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token
 from voxfold_runtime.errors import InputError, SetupError
 

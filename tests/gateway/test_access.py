@@ -20,10 +20,12 @@ from tests.live import END, start
 from tests.suite import SUBSCRIBER_PASSWORD, bearer, upload, upload_requests
 from tests.tus import TUS, create
 from voxfold_api.v1.rig_pb2 import DESCRIPTOR as RIG
-from voxfold_gateway import graph, grpc_api, tables, tokens
-from voxfold_gateway.database import Database
-from voxfold_gateway.http_api import http_app
+from voxfold_gateway import graph, tokens
+from voxfold_gateway.api import grpc_api
+from voxfold_gateway.api.http_api import http_app
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage import tables
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.views.catalogue import VIEWS
 
 HOME, AWAY = "walk-home", "walk-away"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from voxfold.services import MODULES
 from voxfold_api.v1 import audio_pb2, inference_pb2, job_pb2, recording_pb2, verdict_pb2, video_pb2
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_runtime.outcomes import failed
 
 RESPONSES = {
@@ -21,13 +21,13 @@ FAILURES = [job_pb2.FAILURE_KIND_INPUT, job_pb2.FAILURE_KIND_DEADLINE, job_pb2.F
 
 
 def run(outcome_of, parts=("audio",)):
-    recording = graph.new_recording(
+    recording = stepping.new_recording(
         "r", [recording_pb2.Part(name=name) for name in parts], recording_pb2.AnalysisSettings()
     )
-    jobs = graph.send_ready_steps(recording)
+    jobs = stepping.send_ready_steps(recording)
     while jobs:
         step = jobs.pop().id.step
-        jobs += graph.advance(recording, step, outcome_of(step))
+        jobs += stepping.advance(recording, step, outcome_of(step))
     return recording
 
 
@@ -62,7 +62,7 @@ def test_any_run_ends_within_its_attempts_and_has_a_verdict_only_if_no_step_fail
         ("no_diplophonia", "") if completed else ("failed", "Why.")
     )
     assert bool(recording.verdict) == completed
-    assert all(step.attempts <= graph.MAX_ATTEMPTS for step in recording.steps)
+    assert all(step.attempts <= stepping.MAX_ATTEMPTS for step in recording.steps)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.uploading import header_of, new_caller
 from voxfold_api.v1.job_pb2 import FAILURE_KIND_INPUT, JobResult
 from voxfold_gateway import outbox, records
-from voxfold_gateway.database import Database
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.outcomes import failed
 from voxfold_runtime.queues import LONG_AUDIO_BYTES
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from tests.gateway.test_graph import RESPONSES
 from voxfold_api.v1 import job_pb2, recording_pb2
 from voxfold_api.v1.gateway_pb2 import UploadHeader
-from voxfold_gateway import outbox, records, tables
-from voxfold_gateway.database import Database
+from voxfold_gateway import outbox, records
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage import tables
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token, find_caller
 from voxfold_runtime.errors import SetupError
 

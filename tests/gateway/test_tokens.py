@@ -6,8 +6,8 @@ import pytest
 
 from tests.suite import PENDING, bearer, upload, voxfold
 from voxfold_gateway import tokens
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role, operator
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.errors import RefusalError
 
 

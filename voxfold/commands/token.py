@@ -14,7 +14,7 @@ from voxfold_runtime.errors import RefusalError, SetupError
 
 if TYPE_CHECKING:
     from voxfold_api.v1.access_pb2 import Token
-    from voxfold_gateway.database import Database
+    from voxfold_gateway.storage.database import Database
 
 TokenId = Annotated[str, typer.Argument(metavar="ID", help="As `voxfold token list` shows it.")]
 Days = Annotated[int, typer.Option(help="How long it holds from now.")]
@@ -27,7 +27,7 @@ app = typer.Typer(
 @contextmanager
 def _database(data: Path | None) -> Iterator["Database"]:
     from voxfold.terminal import printable
-    from voxfold_gateway.database import Database
+    from voxfold_gateway.storage.database import Database
     from voxfold_runtime.settings import load_settings
 
     settings = load_settings(data_dir=data)

@@ -13,7 +13,7 @@ from voxfold.terminal import printable
 from voxfold_runtime.errors import SetupError
 
 if TYPE_CHECKING:
-    from voxfold_gateway.backups import Copied
+    from voxfold_gateway.storage.backups import Copied
     from voxfold_runtime.settings import Settings
 
 LISTED_FILES = 20
@@ -21,7 +21,7 @@ LISTED_FILES = 20
 
 def migrate(data: Data = None) -> None:
     """Create the database's tables, or bring them up to date. A gateway does the same when it starts."""
-    from voxfold_gateway.database import Database
+    from voxfold_gateway.storage.database import Database
     from voxfold_runtime.settings import load_settings
 
     with closing(Database(load_settings(data_dir=data).database)) as database:
@@ -32,7 +32,7 @@ def backup(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")], data: Data = None
 ) -> None:
     """Copy the database and the media into a folder. The suite may go on running."""
-    from voxfold_gateway.backups import back_up
+    from voxfold_gateway.storage.backups import back_up
     from voxfold_runtime.settings import find_settings
 
     _copy("Backed up", back_up, find_settings(data_dir=data), folder)
@@ -42,7 +42,7 @@ def restore(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="What `voxfold backup` wrote.")], data: Data = None
 ) -> None:
     """Check a backup, and copy it into a new data folder, or into an empty database and its store."""
-    from voxfold_gateway import backups
+    from voxfold_gateway.storage import backups
     from voxfold_runtime.settings import find_settings, load_settings
 
     if find_settings(data_dir=data).data_dir.resolve().is_relative_to(folder.resolve()):

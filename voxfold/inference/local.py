@@ -9,8 +9,8 @@ from rich.table import Column, Table
 
 from voxfold_api.v1 import inference_pb2 as api
 from voxfold_api.v1.media_pb2 import Media
-from voxfold_gateway.cycle_figure import cycle_png
-from voxfold_gateway.inference_words import CAUTION, LABELS, interval, weaker_fold
+from voxfold_gateway.exports.cycle_figure import cycle_png
+from voxfold_gateway.exports.inference_words import CAUTION, LABELS, interval, weaker_fold
 from voxfold_inference.folds_call import infer_folds
 from voxfold_runtime.blobs import NamedFiles, Store
 from voxfold_runtime.errors import InputError, SetupError

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from voxfold.models.options import load_model
 from voxfold_api.v1.gateway_pb2 import SiteModels
 from voxfold_gateway import site_models
-from voxfold_gateway.database import Database, existing_database
 from voxfold_gateway.roles import operator
+from voxfold_gateway.storage.database import Database, existing_database
 from voxfold_gateway.tokens import list_tokens
 from voxfold_runtime.errors import RefusalError, SetupError
 from voxfold_runtime.settings import find_settings

@@ -66,7 +66,7 @@ async def run_rig(settings: Settings) -> None:
 
 @contextmanager
 def _by_secret_or_token(settings: Settings) -> Iterator[Authenticate]:
-    from voxfold_gateway.database import Database
+    from voxfold_gateway.storage.database import Database
     from voxfold_gateway.tokens import find_caller
 
     secret, opening = settings.credential("secret"), asyncio.Lock()

@@ -12,7 +12,7 @@ from voxfold.screening.sources import Source
 from voxfold.services import MODULES, VIDEO_ONLY
 from voxfold_api.v1.job_pb2 import Job, Outcome
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
 
@@ -37,18 +37,18 @@ def local_slots(services: Sequence[str], recordings: int, deadline_s: float | No
 
 async def run_graph(recording: Recording, call: Callable[[Job], Awaitable[Outcome]]) -> Outcome:
     """Take a new recording through its steps, one at a time, and give the outcome that finished it."""
-    jobs, outcome = graph.send_ready_steps(recording), Outcome()
+    jobs, outcome = stepping.send_ready_steps(recording), Outcome()
     while not graph.is_finished(recording):
         job = jobs.pop()
         outcome = await call(job)
-        jobs += graph.advance(recording, job.id.step, outcome)
+        jobs += stepping.advance(recording, job.id.step, outcome)
     return outcome
 
 
 async def _analyse(
     slots: Slots, paths: Mapping[str, Path], parts: Sequence[Part], settings: AnalysisSettings, glottis: Path
 ) -> Recording:
-    recording = graph.new_recording(uuid.uuid4().hex, parts, settings)
+    recording = stepping.new_recording(uuid.uuid4().hex, parts, settings)
     by_key = {graph.media_key(recording.id, part): path for part, path in paths.items()}
     files = NamedFiles({**by_key, graph.glottis_key(recording): glottis})
     last = await run_graph(recording, lambda job: slots.call(job.method, job.request, files))

@@ -12,7 +12,7 @@ from voxfold.terminal import printable
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_api.v1.views_pb2 import MakeViewRequest, MakeViewResponse
 from voxfold_gateway import graph
-from voxfold_gateway.exports import BATCH_EXPORTS, DRAWN_EXPORTS, RECORDING_EXPORTS, fhir_json
+from voxfold_gateway.exports.files import BATCH_EXPORTS, DRAWN_EXPORTS, RECORDING_EXPORTS, fhir_json
 from voxfold_gateway.views.catalogue import MAKE_VIEW, why_absent
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores

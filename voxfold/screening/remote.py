@@ -9,7 +9,7 @@ from voxfold.client import AsyncClient
 from voxfold.screening.batch import Screener
 from voxfold_api.v1.gateway_pb2 import UploadHeader
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError
 
 AT_ONCE = 8
@@ -45,5 +45,5 @@ async def _analyse(
             raise SetupError(str(refusal)) from None
         if recording is None:
             raise InputError(str(refusal)) from None
-        graph.fail(recording, f"The upload is stored under this id, but its result was not fetched. {refusal}")
+        stepping.fail(recording, f"The upload is stored under this id, but its result was not fetched. {refusal}")
     return recording

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_runtime.dicom.recognition import is_dicom, require_reader
 from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.video.folders import IMAGE_SUFFIXES, image_files, pack_images, refuse_gaps
@@ -65,10 +65,10 @@ class Source:
 
     def failed(self, reason: str, settings: AnalysisSettings) -> Recording:
         """The result of a recording that never reached the graph."""
-        recording = graph.new_recording(uuid.uuid4().hex, [Part(name="audio")], settings)
+        recording = stepping.new_recording(uuid.uuid4().hex, [Part(name="audio")], settings)
         recording.ClearField("parts")
         recording.file = _label(self.path)
-        graph.fail(recording, reason)
+        stepping.fail(recording, reason)
         return recording
 
     def _own_parts(self, scratch: Path) -> dict[str, Path]:

@@ -13,8 +13,8 @@ from rich.text import Text
 from voxfold.terminal import printable
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_gateway.exports.inference_words import summary
 from voxfold_gateway.graph import is_rig_run, verdict_name
-from voxfold_gateway.inference_words import summary
 
 STYLES = {"diplophonic": "bold magenta", "dysphonic": "magenta", "not_assessable": "yellow", "failed": "bold red"}
 EXPLAINED = {"not_assessable", "dysphonic"}

@@ -12,8 +12,8 @@ from voxfold.screening.table import print_table
 from voxfold.simulation import write_simulation, write_sound
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Recording
 from voxfold_gateway.clinic.sessions import create_link
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import DEFAULT_SITE, Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token, person
 from voxfold_phonation.synthesis import EXAMPLES, synthesise
 from voxfold_runtime.settings import Settings

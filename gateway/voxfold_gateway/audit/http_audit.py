@@ -6,10 +6,10 @@ from collections.abc import AsyncGenerator
 from fastapi import APIRouter, Request, Response
 
 from voxfold_api.v1.access_pb2 import AuditPage, AuditQuery
+from voxfold_gateway.api.downloads import Download
+from voxfold_gateway.api.http_calls import Admin, gateway_of, json_of, json_response, parse_body, taking
 from voxfold_gateway.audit.search import TEXTS, search
 from voxfold_gateway.audit.trail import Action, note
-from voxfold_gateway.downloads import Download
-from voxfold_gateway.http_calls import Admin, gateway_of, json_of, json_response, parse_body, taking
 from voxfold_runtime.sheet import write_sheet
 
 PAGE_SIZE = 50

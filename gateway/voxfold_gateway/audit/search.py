@@ -8,8 +8,9 @@ from sqlalchemy import Connection, select, tuple_
 
 from voxfold_api.v1.access_pb2 import AuditEntry, AuditPage, AuditQuery
 from voxfold_gateway.audit.trail import Action
-from voxfold_gateway.intake import invalid, normalised
-from voxfold_gateway.tables import audit, patients, tokens
+from voxfold_gateway.storage.tables import audit, patients, tokens
+from voxfold_gateway.uploads.intake import normalised
+from voxfold_runtime.errors import invalid
 
 PAGE_TOKEN = re.compile(r"([0-9]{1,12}\.[0-9]{1,20})_([0-9]{1,18})")
 TEXTS = [name for name in AuditEntry.DESCRIPTOR.fields_by_name if name != "time"]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Double, Insert, String, bindparam, exists, func, insert, select
 
 from voxfold_gateway.roles import Caller, DeniedError
-from voxfold_gateway.tables import audit, patients, recordings
+from voxfold_gateway.storage.tables import audit, patients, recordings
 
 
 class Action(StrEnum):

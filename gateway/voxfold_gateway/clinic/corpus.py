@@ -18,7 +18,7 @@ from voxfold_gateway.audit.trail import Action, note_recordings
 from voxfold_gateway.clinic.tables import pseudonym_keys, reviews
 from voxfold_gateway.graph import verdict_word
 from voxfold_gateway.roles import Caller
-from voxfold_gateway.tables import recordings
+from voxfold_gateway.storage.tables import recordings
 from voxfold_gateway.tokens import refuse_if_changed
 from voxfold_gateway.views.catalogue import BARE_FRAMES, BARE_SAMPLES
 

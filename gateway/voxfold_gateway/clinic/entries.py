@@ -6,7 +6,7 @@ import unicodedata
 from voxfold_api.v1 import recording_pb2 as api
 from voxfold_api.v1.clinic_pb2 import WorklistEntry
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_gateway.graph import verdict_word
 
 FINDINGS = ("diplophonic", "dysphonic")
@@ -34,7 +34,7 @@ def entry_of(recording: api.Recording) -> WorklistEntry:
     )
     if not finished:
         entry.steps.extend(step.name for step in recording.steps if step.state == api.STEP_STATE_SENT)
-        entry.progress = sum(step.state in graph.DONE for step in recording.steps) / len(recording.steps)
+        entry.progress = sum(step.state in stepping.DONE for step in recording.steps) / len(recording.steps)
     spans = [span for span in (*recording.audio.spans, *recording.video.spans) if span.kind == SPAN_KIND_DIPLOPHONIC]
     if spans and entry.outcome == "diplophonic":
         entry.diplophonic_span.CopyFrom(max(spans, key=lambda span: span.end_s - span.start_s))

@@ -9,9 +9,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 
 from voxfold_api.v1.clinic_pb2 import PatientVisits, RecordingHistory, Worklist, WorklistQuery
 from voxfold_api.v1.recording_pb2 import Patient, Recording, Review
-from voxfold_gateway.clinic import reviews, worklist
-from voxfold_gateway.dispatcher import site_topic
-from voxfold_gateway.http_calls import (
+from voxfold_gateway.api.http_calls import (
     MAX_WAIT_S,
     Person,
     RecordingId,
@@ -21,7 +19,9 @@ from voxfold_gateway.http_calls import (
     parse_body,
     taking,
 )
-from voxfold_gateway.openapi import refusals
+from voxfold_gateway.api.openapi import refusals
+from voxfold_gateway.clinic import reviews, worklist
+from voxfold_gateway.dispatcher import site_topic
 from voxfold_gateway.records import Change
 from voxfold_runtime.errors import Code
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from voxfold_gateway.api.downloads import Download
+from voxfold_gateway.api.http_calls import Admin, gateway_of
 from voxfold_gateway.clinic.corpus_archive import archive
-from voxfold_gateway.downloads import Download
-from voxfold_gateway.http_calls import Admin, gateway_of
 
 ZIP = "application/zip"
 

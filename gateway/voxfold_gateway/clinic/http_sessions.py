@@ -6,9 +6,9 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from voxfold_api.v1.clinic_pb2 import Session
 from voxfold_gateway import graph
+from voxfold_gateway.api.http_calls import PRIVATE, Authenticated, gateway_of, json_of, json_response, token_of
 from voxfold_gateway.clinic import sessions
 from voxfold_gateway.clinic.browsers import cookie_name, is_secure
-from voxfold_gateway.http_calls import PRIVATE, Authenticated, gateway_of, json_of, json_response, token_of
 from voxfold_gateway.roles import Caller
 
 router = APIRouter(prefix="/v1/session", tags=["sessions"])

@@ -5,10 +5,10 @@ import logging
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
+from voxfold_gateway.api.http_calls import PRIVATE, gateway_of
 from voxfold_gateway.clinic.browsers import cookie_name, is_secure
 from voxfold_gateway.clinic.http_sessions import start_session
 from voxfold_gateway.clinic.single_sign_on import Provider, admit
-from voxfold_gateway.http_calls import PRIVATE, gateway_of
 from voxfold_runtime.bearer import is_credential
 from voxfold_runtime.errors import Code, RefusalError
 

@@ -21,10 +21,9 @@ from voxfold_gateway.clinic import hooks
 from voxfold_gateway.clinic.entries import needs_capture_rate
 from voxfold_gateway.clinic.tables import reviews
 from voxfold_gateway.custody.holds import hold_on
-from voxfold_gateway.intake import invalid
 from voxfold_gateway.roles import Caller
-from voxfold_gateway.tables import recordings
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_gateway.storage.tables import recordings
+from voxfold_runtime.errors import Code, RefusalError, invalid
 
 MAX_NOTE_LENGTH = 10_000
 MAX_SPANS = 5000

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, insert
 from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.clinic.tables import passes
 from voxfold_gateway.roles import Caller, DeniedError, Role
-from voxfold_gateway.tables import tokens
+from voxfold_gateway.storage.tables import tokens
 from voxfold_gateway.tokens import CALLERS, NOW, caller_in, digest, find_caller
 from voxfold_runtime.errors import Code, RefusalError
 

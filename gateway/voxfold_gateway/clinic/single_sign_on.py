@@ -13,7 +13,7 @@ from voxfold_gateway.clinic import sessions
 from voxfold_gateway.clinic.tables import passes
 from voxfold_gateway.hospital.settings import Oidc
 from voxfold_gateway.roles import Role
-from voxfold_gateway.tables import tokens as token_rows
+from voxfold_gateway.storage.tables import tokens as token_rows
 
 TIMEOUT_S = 10
 NAME_CLAIMS = ("name", "preferred_username", "email", "sub")

@@ -12,7 +12,7 @@ from sqlalchemy import (
     Table,
 )
 
-from voxfold_gateway.tables import metadata
+from voxfold_gateway.storage.tables import metadata
 
 # A secret that stands for a token for a while. `kind` is "link", which works once, or "session".
 passes = Table(

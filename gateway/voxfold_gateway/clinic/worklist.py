@@ -17,10 +17,11 @@ from voxfold_gateway.clinic.tables import search_terms, worklist
 from voxfold_gateway.custody.holds import hold_on
 from voxfold_gateway.custody.patients import at_site_of, find, identity
 from voxfold_gateway.graph import verdict_word
-from voxfold_gateway.intake import invalid, normalised
 from voxfold_gateway.roles import Caller
-from voxfold_gateway.tables import patients, recordings
+from voxfold_gateway.storage.tables import patients, recordings
 from voxfold_gateway.tokens import refuse_if_changed
+from voxfold_gateway.uploads.intake import normalised
+from voxfold_runtime.errors import invalid
 
 PAGE_SIZE = 20
 MAX_MATCHES = 200

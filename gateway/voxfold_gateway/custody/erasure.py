@@ -9,8 +9,8 @@ from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.custody import holds, patients, tombstones
 from voxfold_gateway.custody.managed import Managed
 from voxfold_gateway.hospital.tables import deliveries
-from voxfold_gateway.tables import analyses, recordings, sent_steps, uploads
-from voxfold_gateway.tables import patients as patient_rows
+from voxfold_gateway.storage.tables import analyses, recordings, sent_steps, uploads
+from voxfold_gateway.storage.tables import patients as patient_rows
 
 
 def erase(connection: Connection, managed: Managed) -> Erasure:

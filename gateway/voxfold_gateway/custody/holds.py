@@ -6,9 +6,8 @@ from voxfold_api.v1.custody_pb2 import Hold
 from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.custody import patients
 from voxfold_gateway.custody.managed import Managed
-from voxfold_gateway.intake import invalid
-from voxfold_gateway.tables import holds
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_gateway.storage.tables import holds
+from voxfold_runtime.errors import Code, RefusalError, invalid
 
 MAX_REASON_LENGTH = 1000
 

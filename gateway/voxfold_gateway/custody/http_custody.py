@@ -10,11 +10,7 @@ from sqlalchemy import Connection
 
 from voxfold_api.v1.custody_pb2 import Erasure, Hold, Move
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_gateway.custody import holds, moving, sweeping
-from voxfold_gateway.custody.erasure import erase
-from voxfold_gateway.custody.managed import Managed, managed_patient, managed_recording
-from voxfold_gateway.dispatcher import site_topic
-from voxfold_gateway.http_calls import (
+from voxfold_gateway.api.http_calls import (
     PRIVATE,
     Person,
     RecordingId,
@@ -24,10 +20,13 @@ from voxfold_gateway.http_calls import (
     parse_body,
     taking,
 )
-from voxfold_gateway.intake import invalid
+from voxfold_gateway.custody import holds, moving, sweeping
+from voxfold_gateway.custody.erasure import erase
+from voxfold_gateway.custody.managed import Managed, managed_patient, managed_recording
+from voxfold_gateway.dispatcher import site_topic
 from voxfold_gateway.records import Change
 from voxfold_gateway.roles import Caller
-from voxfold_runtime.errors import OutageError
+from voxfold_runtime.errors import OutageError, invalid
 
 T = TypeVar("T")
 Id = Annotated[str, Path(alias="id")]

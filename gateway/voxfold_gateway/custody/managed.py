@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from voxfold_gateway.custody import patients
 from voxfold_gateway.roles import Caller, DeniedError, Role
-from voxfold_gateway.tables import recordings
+from voxfold_gateway.storage.tables import recordings
 
 UNKNOWN = "There is no such recording or analysis for this token."
 

@@ -10,9 +10,9 @@ from voxfold_gateway.audit.trail import RESULT, Action, note_recordings
 from voxfold_gateway.clinic import hooks
 from voxfold_gateway.custody import holds, patients
 from voxfold_gateway.custody.managed import managed_recording
-from voxfold_gateway.intake import check_header, normalised
 from voxfold_gateway.roles import Caller, Role
-from voxfold_gateway.tables import analyses, recordings
+from voxfold_gateway.storage.tables import analyses, recordings
+from voxfold_gateway.uploads.intake import check_header, normalised
 from voxfold_runtime.errors import Code, RefusalError
 
 

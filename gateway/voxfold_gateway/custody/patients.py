@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, exists, insert, select
 from voxfold_api.v1.recording_pb2 import Patient
 from voxfold_gateway.hospital.tables import deliveries
 from voxfold_gateway.roles import Caller, DeniedError
-from voxfold_gateway.tables import holds, patients, recordings
+from voxfold_gateway.storage.tables import holds, patients, recordings
 from voxfold_runtime.errors import Code, RefusalError
 
 UNKNOWN = "There is no such patient at your site."

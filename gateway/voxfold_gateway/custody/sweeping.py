@@ -11,10 +11,10 @@ from voxfold_gateway.clinic.tables import worklist
 from voxfold_gateway.custody import tombstones
 from voxfold_gateway.custody.erasure import erase
 from voxfold_gateway.custody.managed import managed_recording
-from voxfold_gateway.database import Database
 from voxfold_gateway.graph import media_key
 from voxfold_gateway.roles import Caller, Role
-from voxfold_gateway.tables import holds, recordings
+from voxfold_gateway.storage.database import Database
+from voxfold_gateway.storage.tables import holds, recordings
 from voxfold_runtime.blobs import SuiteStore
 from voxfold_runtime.errors import RefusalError
 from voxfold_runtime.settings import Settings

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from voxfold_gateway.tables import erasures
+from voxfold_gateway.storage.tables import erasures
 from voxfold_runtime.errors import Code, RefusalError
 
 FIRST_PAUSE_S = 2

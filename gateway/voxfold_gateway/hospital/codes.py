@@ -3,7 +3,7 @@
 from typing import Any
 
 from voxfold_gateway import graph
-from voxfold_gateway.inference_words import LABELS
+from voxfold_gateway.exports.inference_words import LABELS
 from voxfold_gateway.views.measures import PHONATION_MEASURES, REGULAR_MEASURES, VIBRATION_MEASURES
 
 Json = dict[str, Any]

@@ -11,14 +11,7 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, select, update
 
 from voxfold_api.v1.delivery_pb2 import Deliveries, Delivery
 from voxfold_gateway import graph
-from voxfold_gateway.audit.trail import Action, Use, note_recordings
-from voxfold_gateway.custody.managed import managed_recording
-from voxfold_gateway.hospital import fhir
-from voxfold_gateway.hospital.codes import code_system
-from voxfold_gateway.hospital.deliveries import note_change
-from voxfold_gateway.hospital.standing import make_report
-from voxfold_gateway.hospital.tables import deliveries
-from voxfold_gateway.http_calls import (
+from voxfold_gateway.api.http_calls import (
     PRIVATE,
     Admin,
     Analysis,
@@ -29,7 +22,14 @@ from voxfold_gateway.http_calls import (
     json_of,
     json_response,
 )
-from voxfold_gateway.openapi import OF_SERVICES
+from voxfold_gateway.api.openapi import OF_SERVICES
+from voxfold_gateway.audit.trail import Action, Use, note_recordings
+from voxfold_gateway.custody.managed import managed_recording
+from voxfold_gateway.hospital import fhir
+from voxfold_gateway.hospital.codes import code_system
+from voxfold_gateway.hospital.deliveries import note_change
+from voxfold_gateway.hospital.standing import make_report
+from voxfold_gateway.hospital.tables import deliveries
 from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, RefusalError
 

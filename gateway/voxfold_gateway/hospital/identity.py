@@ -81,7 +81,7 @@ class Origin:
 
 async def identify(store: Store, recording_id: str, header: UploadHeader) -> None:
     """Fill in the header's patient and time of recording from the DICOM parts. A contradiction is a RefusalError."""
-    from voxfold_gateway.intake import check_header, normalised
+    from voxfold_gateway.uploads.intake import check_header, normalised
 
     header.patient.CopyFrom(normalised(header.patient))
     if any(part.name == graph.RIG_RUN for part in header.parts):

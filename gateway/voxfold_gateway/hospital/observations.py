@@ -6,10 +6,10 @@ from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC
 from voxfold_api.v1.views_pb2 import MeasureRow, MeasureTable
 from voxfold_gateway import graph
+from voxfold_gateway.exports.inference_words import CAUTION, LABELS
 from voxfold_gateway.graph import verdict_word
 from voxfold_gateway.hospital import codes
 from voxfold_gateway.hospital.codes import Json, concept, quantity, standard
-from voxfold_gateway.inference_words import CAUTION, LABELS
 from voxfold_gateway.views.catalogue import why_absent
 from voxfold_gateway.views.measures import NOT_MEASURED, measure_table
 

@@ -21,13 +21,13 @@ from voxfold_gateway.hospital.identity import read_origin
 from voxfold_gateway.hospital.network import DUPLICATE, SUCCESS, entity
 from voxfold_gateway.hospital.settings import HospitalSettings, Sender
 from voxfold_gateway.hospital.spool import Spool
-from voxfold_gateway.intake import Pieces, invalid, refuse_if_too_large
 from voxfold_gateway.roles import Role
 from voxfold_gateway.tokens import recognised
+from voxfold_gateway.uploads.intake import Pieces, refuse_if_too_large
 from voxfold_runtime.blobs import CHUNK_BYTES
 from voxfold_runtime.dicom.header import AUDIO_CLASSES, STREAM_SYNTAXES
 from voxfold_runtime.dicom.video import IMAGE_CODECS, PLAIN_SYNTAXES
-from voxfold_runtime.errors import Code, InputError, OutageError, RefusalError, SetupError
+from voxfold_runtime.errors import Code, InputError, OutageError, RefusalError, SetupError, invalid
 from voxfold_runtime.tls import server_context
 
 VIDEO_CLASSES = (

@@ -14,7 +14,7 @@ from voxfold_gateway.hospital.identity import origin_of
 from voxfold_gateway.hospital.reports import Report, status_of
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.service_calls import call_service
-from voxfold_gateway.tables import recordings
+from voxfold_gateway.storage.tables import recordings
 from voxfold_runtime.errors import Code, InputError, RefusalError
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, String, Table
 
-from voxfold_gateway.tables import metadata
+from voxfold_gateway.storage.tables import metadata
 
 # Each that a gateway has been configured with. A row stays, so a gateway that lacks the setting still loses no report.
 destinations = Table(

@@ -10,12 +10,11 @@ from prometheus_client import Gauge
 from voxfold_api.v1 import gateway_pb2 as api
 from voxfold_api.v1.live_pb2 import DetectSpansResponse
 from voxfold_gateway.gateway import Gateway
-from voxfold_gateway.intake import invalid
 from voxfold_gateway.live.take import MAX_DURATION_S, SLACK_S, Requests, Take
 from voxfold_gateway.live.timeline import Timeline
 from voxfold_gateway.roles import Caller
 from voxfold_gateway.service_calls import call_service
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_runtime.errors import Code, RefusalError, invalid
 from voxfold_runtime.grpc_server import GRACE_S
 from voxfold_runtime.settings import Settings
 

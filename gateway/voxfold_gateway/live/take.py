@@ -12,11 +12,11 @@ from aiolimiter import AsyncLimiter
 from voxfold_api.v1 import gateway_pb2 as api
 from voxfold_api.v1.recording_pb2 import Part
 from voxfold_gateway.gateway import Gateway
-from voxfold_gateway.intake import Pieces, check_header, invalid
 from voxfold_gateway.live.timeline import SAMPLE_BYTES
 from voxfold_gateway.roles import Caller
+from voxfold_gateway.uploads.intake import Pieces, check_header
 from voxfold_runtime.blobs import CHUNK_BYTES
-from voxfold_runtime.errors import Code, RefusalError
+from voxfold_runtime.errors import Code, RefusalError, invalid
 
 RATE_RANGE_HZ = (8_000, 96_000)
 MAX_DURATION_S = 300

@@ -8,9 +8,9 @@ from voxfold_api.v1.operations_pb2 import FailedStep, FailedSteps
 from voxfold_api.v1.recording_pb2 import STEP_STATE_FAILED, Recording, Step
 from voxfold_gateway.audit.trail import Action, note_recordings
 from voxfold_gateway.clinic.tables import worklist
-from voxfold_gateway.intake import invalid
 from voxfold_gateway.roles import Caller
-from voxfold_gateway.tables import analyses, recordings
+from voxfold_gateway.storage.tables import analyses, recordings
+from voxfold_runtime.errors import invalid
 
 PAGE_SIZE = 20
 PAGE_TOKEN = re.compile(r"([0-9]{1,12}\.[0-9]{1,20})_([0-9a-f]{32})")

@@ -11,9 +11,9 @@ from voxfold_api.v1.operations_pb2 import Operations, Sender
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway import graph, outbox
 from voxfold_gateway.clinic.tables import worklist
-from voxfold_gateway.measuring import ENDINGS, turnaround_s
+from voxfold_gateway.operations.measuring import ENDINGS, turnaround_s
 from voxfold_gateway.operations.queues import read_queues
-from voxfold_gateway.tables import analyses, recordings, tokens
+from voxfold_gateway.storage.tables import analyses, recordings, tokens
 
 Period = Literal["hour", "day", "week"]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, distinct, func, select
 
 from voxfold_gateway import graph
-from voxfold_gateway.tables import sent_steps
+from voxfold_gateway.storage.tables import sent_steps
 
 
 @dataclass

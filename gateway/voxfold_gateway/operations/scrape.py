@@ -12,10 +12,11 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection, func, select
 
-from voxfold_gateway import graph, measuring
+from voxfold_gateway import graph
 from voxfold_gateway.gateway import Gateway
+from voxfold_gateway.operations import measuring
 from voxfold_gateway.operations.queues import pending_by_site, read_queues
-from voxfold_gateway.tables import tokens, unsent_events
+from voxfold_gateway.storage.tables import tokens, unsent_events
 
 DATABASE_WAIT_S = 5
 """Half of the time that Prometheus waits by default."""

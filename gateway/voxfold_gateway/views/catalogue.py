@@ -8,7 +8,7 @@ from voxfold_api.v1.media_pb2 import Media
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Recording
 from voxfold_api.v1.views_pb2 import FrameWindow, SpectrogramExtent, Views
 from voxfold_gateway import graph
-from voxfold_gateway.inference_words import posterior_notes, posterior_rows
+from voxfold_gateway.exports.inference_words import posterior_notes, posterior_rows
 from voxfold_runtime.errors import InputError
 
 DESCRIPTOR = views_pb2.DESCRIPTOR.services_by_name["ViewService"]

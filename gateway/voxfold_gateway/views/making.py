@@ -6,7 +6,7 @@ from collections.abc import Callable
 from matplotlib.axes import Axes
 
 from voxfold_api.v1.views_pb2 import MakeViewRequest
-from voxfold_gateway.cycle_figure import draw_cycle
+from voxfold_gateway.exports.cycle_figure import draw_cycle
 from voxfold_gateway.views import catalogue, diagrams, vibration
 from voxfold_gateway.views.canvas import SQUARE, WIDE, Shape, figure_png
 from voxfold_gateway.views.filmed import Filmed, read_filmed

@@ -4,9 +4,9 @@ import numpy as np
 
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_api.v1.views_pb2 import FrameWindow, MeasureTable, SpectrogramExtent
-from voxfold_gateway.cycle_figure import draw_cycle
+from voxfold_gateway.exports.cycle_figure import draw_cycle
+from voxfold_gateway.exports.inference_words import posterior_notes, posterior_rows
 from voxfold_gateway.graph import glottis_key
-from voxfold_gateway.inference_words import posterior_notes, posterior_rows
 from voxfold_gateway.views import diagrams, span_figure, vibration
 from voxfold_gateway.views.canvas import BLUE, MUTED
 from voxfold_gateway.views.catalogue import HIGHEST_HZ, why_absent

@@ -5,7 +5,7 @@ import pytest
 
 from tests.classification.corpus.annotated import praat_grid
 from voxfold_classification.corpus.textgrid import read_textgrid
-from voxfold_gateway.textgrid import textgrid
+from voxfold_gateway.exports.textgrid import textgrid
 from voxfold_runtime.errors import InputError
 
 TIERS = {

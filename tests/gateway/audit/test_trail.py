@@ -13,9 +13,9 @@ from voxfold_api.v1.access_pb2 import AuditQuery
 from voxfold_gateway.audit.http_audit import EXPORT_BATCH
 from voxfold_gateway.audit.search import search
 from voxfold_gateway.audit.trail import Action, note
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Caller, Role, operator
-from voxfold_gateway.tables import audit
+from voxfold_gateway.storage.database import Database
+from voxfold_gateway.storage.tables import audit
 from voxfold_gateway.tokens import id_in
 
 

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 from voxfold_gateway.tokens import create_token, find_caller
 
 

@@ -15,7 +15,7 @@ from tests.sounds import noise, saved
 from tests.suite import upload
 from voxfold_gateway import tokens
 from voxfold_gateway.clinic.corpus_archive import archive
-from voxfold_gateway.database import Database
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.errors import RefusalError
 from voxfold_runtime.settings import Settings
 

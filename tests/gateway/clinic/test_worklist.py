@@ -13,7 +13,7 @@ from voxfold_api.v1.clinic_pb2 import WorklistQuery
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.clinic import tables, worklist
 from voxfold_gateway.clinic.entries import entry_of, is_flagged, term_of, terms_of
-from voxfold_gateway.tables import analyses, recordings
+from voxfold_gateway.storage.tables import analyses, recordings
 
 SIZES = {"main": 130, "north": 4000}
 

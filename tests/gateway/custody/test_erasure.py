@@ -10,12 +10,12 @@ from tests.hospital import sign
 from tests.suite import COMPLETED, result, until, upload
 from tests.tus import create, finish, patch
 from tests.uploading import stored
-from voxfold_gateway import tables
 from voxfold_gateway.clinic.tables import worklist
 from voxfold_gateway.custody import holds, sweeping, tombstones
 from voxfold_gateway.custody.managed import managed_recording
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import operator
+from voxfold_gateway.storage import tables
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.settings import Settings
 
 REMEMBERING = ("audit", "erasures", "unsent_events")

@@ -3,8 +3,8 @@ from contextlib import closing
 from tests.hospital import move, sign
 from tests.suite import result, upload
 from voxfold_gateway import tokens
-from voxfold_gateway.database import Database
 from voxfold_gateway.roles import Role
+from voxfold_gateway.storage.database import Database
 
 
 def found(client, text):

@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import select
 
 from tests.uploading import stored
-from voxfold_gateway.database import Database
 from voxfold_gateway.hospital import deliveries
 from voxfold_gateway.hospital.tables import deliveries as table
+from voxfold_gateway.storage.database import Database
 from voxfold_runtime.settings import Settings
 
 

@@ -13,7 +13,7 @@ from tests.dicoms import voice
 from tests.gateway.views.analysed import example
 from tests.hospital import validated
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_gateway.exports import fhir_json
+from voxfold_gateway.exports.files import fhir_json
 from voxfold_gateway.hospital import codes, fhir
 from voxfold_gateway.hospital.identity import read_origin
 from voxfold_gateway.hospital.reports import Report, status_of

@@ -14,7 +14,7 @@ from voxfold.services import MODULES
 from voxfold_api.v1.job_pb2 import Outcome
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_api.v1.views_pb2 import MakeViewRequest
-from voxfold_gateway import graph
+from voxfold_gateway import graph, stepping
 from voxfold_gateway.views.service import make_view
 from voxfold_phonation.synthesis import Model, Voice, synthesise
 from voxfold_runtime.blobs import Store
@@ -71,14 +71,14 @@ def film(frames=None, *, with_sound=False):
 
 def analysed(settings=None, **media):
     parts = [Part(name=name, file=f"{name}.bin") for name in media]
-    recording = graph.new_recording("r", parts, AnalysisSettings(**settings or {}))
+    recording = stepping.new_recording("r", parts, AnalysisSettings(**settings or {}))
     store = MemoryStore(**{graph.media_key("r", name): content for name, content in media.items()})
-    jobs = graph.send_ready_steps(recording)
+    jobs = stepping.send_ready_steps(recording)
     while not graph.is_finished(recording):
         step = graph.GRAPH[(job := jobs.pop()).id.step]
         handler = importlib.import_module(MODULES[step.service]).SERVICE.handlers[step.method.name]
         response = handler(GetMessageClass(step.method.input_type).FromString(job.request), store)
-        jobs += graph.advance(recording, job.id.step, Outcome(response=response.SerializeToString()))
+        jobs += stepping.advance(recording, job.id.step, Outcome(response=response.SerializeToString()))
     return recording, store
 
 

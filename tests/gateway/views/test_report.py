@@ -7,7 +7,7 @@ import pytest
 
 from tests.gateway.views.analysed import MemoryStore, analysed, example, page_texts, view, voice_samples, wav
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_gateway import graph
+from voxfold_gateway import stepping
 from voxfold_gateway.views.canvas import styled
 from voxfold_gateway.views.measures import measure_table
 from voxfold_gateway.views.page import HEIGHT, LEFT, RIGHT, Page
@@ -107,7 +107,7 @@ def test_the_longest_texts_and_ten_minutes_of_spans_stay_on_the_page_and_off_eac
 
 def test_a_failed_recording_has_its_error_and_none_of_its_findings():
     recording, store = example("audio")
-    graph.fail(recording, "The worker stopped.")
+    stepping.fail(recording, "The worker stopped.")
     (text,) = page_texts(report(recording, store))
     assert "The worker stopped." in text
     assert not any(words in text for words in ("Diplophonic", "Jitter"))

@@ -1,0 +1,120 @@
+"""The database: opening it, bringing it up to date, and running transactions off the event loop."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection
+from sqlalchemy.exc import DatabaseError, DataError, DBAPIError, OperationalError
+
+from voxfold_gateway.storage.engines import CONNECTIONS, FILE, empty_journal, is_conflict, is_outage, lock, open_engine
+from voxfold_runtime.errors import Code, OutageError, RefusalError, SetupError
+from voxfold_runtime.settings import Settings
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MAX_TRIES = 5
+QUIET_S = 5
+"""An outage fails every request, and one line in this time says as much."""
+START_WAIT_S = 60
+
+log = logging.getLogger(__name__)
+
+
+class Database:
+    """`place` is a data folder, for SQLite, or PostgreSQL's URL. `Settings.database` gives the one in force."""
+
+    def __init__(self, place: Path | str) -> None:
+        self.engine = open_engine(place)
+        self.name = str(place / FILE) if isinstance(place, Path) else f"The database {self.engine.url.database}"
+        # SQLite has one writer, and a queue is quicker than its busy-wait.
+        self.transactions_at_once = 1 if isinstance(place, Path) else CONNECTIONS
+        self._threads = ThreadPoolExecutor(self.transactions_at_once)
+        self._quiet_until = 0.0
+        try:
+            with self.engine.begin() as connection:
+                _migrate(connection)
+        except CommandError:
+            raise SetupError(f"{self.name} was written by a newer voxfold. Upgrade this one.") from None
+        except DatabaseError as error:
+            raise SetupError(f"{self.name} cannot be opened: {_first_line(error)}.") from None
+
+    def transact(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` in one transaction, which is durable when this returns.
+
+        On PostgreSQL others run beside it. It runs again if one of them took a unique key first, so "look, and insert
+        if missing" is safe; any other reading that decides a write needs `lock`. After OutageError it may have
+        committed or not.
+        """
+        for tries in count(1):
+            committing = False
+            try:
+                with self.engine.begin() as connection:
+                    value = work(connection, *args, **kwargs)
+                    committing = True
+                return value
+            except DataError:
+                message = "The request holds a NUL character, or a number that is too large."
+                raise RefusalError(Code.INVALID_ARGUMENT, message) from None
+            except DBAPIError as error:
+                # A connection from before a restart of the server fails at its first use.
+                if tries < MAX_TRIES and (is_conflict(error) or (error.connection_invalidated and not committing)):
+                    continue
+                if not is_outage(error):
+                    raise
+                if time.monotonic() > self._quiet_until:
+                    self._quiet_until = time.monotonic() + QUIET_S
+                    log.warning("The database failed", extra={"error": _first_line(error)})
+                raise OutageError("The server's database is away or full. Nothing is lost; try again later.") from None
+        raise AssertionError
+
+    async def run(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """`transact`, for the event loop."""
+        return await asyncio.wrap_future(self._threads.submit(lambda: self.transact(work, *args, **kwargs)))
+
+    async def forget_deleted(self) -> None:
+        await asyncio.wrap_future(self._threads.submit(empty_journal, self.engine))
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.engine.dispose()
+
+
+async def awaited_database(settings: Settings) -> Database:
+    """A server of its own may be starting at the same time as this process."""
+    deadline = time.monotonic() + (START_WAIT_S if settings.database_url else 0)
+    while True:
+        try:
+            return await asyncio.to_thread(Database, settings.database)
+        except SetupError as error:
+            if time.monotonic() >= deadline or not isinstance(error.__context__, OperationalError):
+                raise
+            log.warning("Waiting for the database", extra={"error": str(error)})
+            await asyncio.sleep(1)
+
+
+def existing_database(settings: Settings) -> Database:
+    """For commands to which a slip in the folder's name must not give a new, empty database."""
+    if isinstance(folder := settings.database, Path) and not (folder / FILE).is_file():
+        raise SetupError(f"{folder} is no suite's data folder. Give the one that `voxfold serve` uses with --data.")
+    return Database(settings.database)
+
+
+def _migrate(connection: Connection) -> None:
+    lock(connection, "migrations")
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "voxfold_gateway:migrations")
+    command.upgrade(config, "head")
+
+
+def _first_line(error: DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0]
