@@ -17,6 +17,8 @@ MAX_BYTES = 2**20
 MAX_REGRESSIONS = 16
 MAX_DESCRIPTION = 4000
 LARGEST_NUMBER = 1e6
+SHARE_RANGE = (0.001, 0.999)
+"""Of a prevalence or a threshold."""
 REFIT = "`voxfold model fit` makes a model file."
 
 
@@ -62,10 +64,11 @@ def check_model(model: DysphoniaModel) -> None:
         "regressions of known measures, each used once, with finite weights and ranges in order": all(
             map(_is_sound, model.regressions)
         ),
-        "a scope with a range of pitch, a bandwidth and a background share": (
+        "a scope with a range of pitch, a bandwidth, a background share and an echo": (
             0 < scope.lowest_f0_hz < scope.highest_f0_hz < LARGEST_NUMBER
             and 0 < scope.least_bandwidth_hz < LARGEST_NUMBER
             and 0 <= scope.most_background_share <= 1
+            and abs(scope.most_echo_db) < LARGEST_NUMBER
         ),
         f"a card of finite figures and texts of up to {MAX_DESCRIPTION} characters": (
             max(len(card.data), len(card.voxfold)) <= MAX_DESCRIPTION
@@ -78,9 +81,10 @@ def check_model(model: DysphoniaModel) -> None:
 
 
 def check_options(options: ClassificationOptions) -> None:
+    low, high = SHARE_RANGE
     for name in ("prevalence", "threshold"):
-        if options.HasField(name) and not 0.001 <= getattr(options, name) <= 0.999:
-            raise InputError(f"The {name} must be from 0.001 to 0.999, such as 0.3 for 30 %.")
+        if options.HasField(name) and not low <= getattr(options, name) <= high:
+            raise InputError(f"The {name} must be from {low} to {high}, such as 0.3 for 30 %.")
     if options.HasField("model"):
         check_model(options.model)
 

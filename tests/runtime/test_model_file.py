@@ -49,6 +49,7 @@ TERM = ("regressions", 0, "terms", 1)
         (edited(*TERM, "weight", to="NaN"), "finite"),
         (edited(*TERM, "weight", to=None), "finite"),
         (edited(*TERM, "lowest", to=0), "ranges in order"),
+        (edited("scope", "most_echo_db", to="NaN"), "a scope with"),
     ],
 )
 def test_anything_else_is_refused_with_its_cause(file, cause):
