@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import av
 import numpy as np
@@ -126,8 +126,7 @@ def _images(file: BinaryIO, header: Header) -> tuple[Frames, Levels]:
         raise InputError(DAMAGED)
 
     def images() -> Iterator[av.VideoFrame]:
-        decoder = cast(av.VideoCodecContext, av.CodecContext.create(IMAGE_CODECS[header.syntax], "r"))
-        decoder.thread_count, decoder.options = 1, dict(decoded.DECODER_OPTIONS)
+        decoder = decoded.strict_decoder(IMAGE_CODECS[header.syntax])
         file.seek(start)
         for content in generate_frames(file, number_of_frames=header.frames):
             yield from decoder.decode(av.Packet(content))

@@ -66,8 +66,7 @@ def _track(file: BinaryIO, options: dict[str, str]) -> Iterator[tuple[InputConta
             if track.codec_context is None:
                 raise InputError("The video's codec is not known. Export it uncompressed, or as H.264 or FFV1.")
             skip_other_tracks(container, track)
-            track.codec_context.thread_count = 1
-            track.codec_context.options = dict(decoded.DECODER_OPTIONS)
+            decoded.make_strict(track.codec_context)
             yield container, track
     except av.FFmpegError as error:
         raise InputError(DAMAGED) from error

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
-from av import VideoFormat, VideoFrame
+from av import CodecContext, VideoCodecContext, VideoFormat, VideoFrame
 from av.sidedata.sidedata import SideDataContainer, Type
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, VideoReformatter
@@ -16,8 +16,6 @@ from voxfold_runtime.containers import MAX_DECODED_PIXELS
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.video.grey import Geometry, Levels, Pixels
 
-DECODER_OPTIONS = {"err_detect": "crccheck+explode", "max_pixels": str(MAX_DECODED_PIXELS)}
-"""By default a decoder paints over damage, and what it paints would be measured."""
 LUMA_601_FROM_CHROMA = {1: (0.1016, 0.1961), 9: (0.1179, 0.1064)}
 """The shares of Cb and Cr that turn BT.709 and BT.2020 luma, by FFmpeg's number for the matrix, into BT.601 luma."""
 PIXEL_ASPECT_RANGE = (0.25, 4)
@@ -59,6 +57,17 @@ class Unpacker:
             whole = cv2.pyrUp(shift, dstsize=size) if "420" in layout.name else cv2.resize(shift, size)
             return cv2.addWeighted(pixels, 1, whole, 1, -neutral)
         return pixels
+
+
+def make_strict(decoder: VideoCodecContext) -> None:
+    """By default a decoder paints over damage, and what it paints would be measured."""
+    decoder.thread_count = 1
+    decoder.options = {"err_detect": "crccheck+explode", "max_pixels": str(MAX_DECODED_PIXELS)}
+
+
+def strict_decoder(codec: str) -> VideoCodecContext:
+    make_strict(decoder := cast(VideoCodecContext, CodecContext.create(codec, "r")))
+    return decoder
 
 
 def declared_levels(frame: VideoFrame) -> Levels | None:

@@ -7,7 +7,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple
 
 import av
 import numpy as np
@@ -93,8 +93,7 @@ def _decode(content: bytes, subject: str) -> _Image:
     codec = next((codec for codec, start in CODECS.items() if re.match(start, content)), None)
     if codec is None:
         raise InputError(f"{subject} is not a PNG, TIFF, BMP or JPEG file. Export it as one.")
-    decoder = cast(av.VideoCodecContext, av.CodecContext.create(codec, "r"))
-    decoder.thread_count, decoder.options = 1, dict(decoded.DECODER_OPTIONS)
+    decoder = decoded.strict_decoder(codec)
     try:
         content, geometry = tiff.stripped(content, subject) if codec == "tiff" else (content, None)
         (frame,) = decoder.decode(av.Packet(content)) + decoder.decode(None)

@@ -28,6 +28,7 @@ from voxfold_runtime.video.source import (
     check_size,
     is_possible_fps,
 )
+from voxfold_runtime.video.timestamps import RATE_TOLERANCE
 
 FILE_HEADER = "<4x H 14x I I I I"
 """Compression, ImageCount, OffImageHeader, OffSetup, OffImageOffsets."""
@@ -44,7 +45,6 @@ CHANNELS_AND_BITS = {8: (1, 8), 16: (1, 16), 24: (3, 8), 48: (3, 16)}
 P10_CODES = Levels(64, 1014)
 TIMES_BLOCK = 1002
 MAX_BLOCKS = 64
-RATE_TOLERANCE = 0.005
 STEP_TOLERANCE = 0.25
 """Wide enough for times that were rounded to a microsecond, and too narrow for a lost frame."""
 

@@ -19,6 +19,8 @@ RATE_TOLERANCE = 0.005
 RARE_GAPS = 0.05
 """Up to this share of long steps are lost frames. More of them are a playback clock that was never steady."""
 MAX_ORDINARY_GAP_FRAMES = 4
+LONG_STEP = 1.5
+"""Times the median step. One lost frame makes a step twice as long."""
 RATE_TAG = "capture_fps="
 """Starts the comment in which `write_video` keeps the exact rate."""
 
@@ -85,7 +87,7 @@ class Clock:
             return []
         steps = np.diff(np.asarray(ticks, np.float64))
         rounded_up = math.ceil((1 - 2 * RATE_TOLERANCE) / fps / self.tick_s)
-        return list(steps[steps > max(rounded_up, 1.5 * float(np.median(steps)))])
+        return list(steps[steps > max(rounded_up, LONG_STEP * float(np.median(steps)))])
 
 
 def tagged_fps(metadata: dict[str, str]) -> float | None:

@@ -23,11 +23,8 @@ from voxfold_runtime.video.grey import Grey
 from voxfold_runtime.video.source import NO_FRAMES, check_size, stated_rate
 from voxfold_runtime.video.timestamps import RATE_TAG
 
-
-class Sound(NamedTuple):
-    samples: NDArray[np.floating]
-    """One channel at full scale 1, starting with the first frame."""
-    rate_hz: int
+Sound = tuple[NDArray[np.floating], int]
+"""One channel at full scale 1, starting with the first frame, and its rate."""
 
 
 class _Format(NamedTuple):
@@ -52,7 +49,7 @@ def write_video(
     destination: Path | BinaryIO,
     blocks: Iterable[Grey],
     fps: float,
-    audio: Sound | tuple[NDArray[np.floating], int] | None = None,
+    audio: Sound | None = None,
     *,
     suffix: str = ".mkv",
 ) -> None:
@@ -78,7 +75,7 @@ def write_video(
             container.metadata["comment"] = f"{RATE_TAG}{fps!r}"
             track_rate = min(rate, Fraction(AVI_MAX_FPS)) if form.container == "avi" else rate
             track = _video_track(container, form, track_rate, first)
-            sound = deque(_sound_packets(container, form, Sound(*audio)) if audio else ())
+            sound = deque(_sound_packets(container, form, *audio) if audio else ())
             for number, grey in enumerate(chain([first], frames)):
                 if grey.shape != first.shape:
                     raise ValueError("All frames must have the same size.")
@@ -111,17 +108,17 @@ def _frame(grey: Grey, number: int, track: VideoStream, step_s: Fraction) -> av.
 
 
 def _sound_packets(
-    container: OutputContainer, form: _Format, sound: Sound
+    container: OutputContainer, form: _Format, sound: NDArray[np.floating], rate_hz: int
 ) -> list[tuple[float, "av.Packet[AudioStream]"]]:
     """The encoded sound, with the time at which each packet is due."""
-    track = cast(AudioStream, container.add_stream(form.sound_codec, sound.rate_hz, layout="mono", format="s16"))
-    samples = np.clip(np.rint(sound.samples * 2**15), -(2**15), 2**15 - 1).astype(np.int16)
+    track = cast(AudioStream, container.add_stream(form.sound_codec, rate_hz, layout="mono", format="s16"))
+    samples = np.clip(np.rint(sound * 2**15), -(2**15), 2**15 - 1).astype(np.int16)
     packets = []
     for start in range(0, len(samples), SOUND_PACKET_SAMPLES):
         frame = av.AudioFrame.from_ndarray(samples[None, start : start + SOUND_PACKET_SAMPLES], "s16", "mono")
-        frame.pts, frame.time_base, frame.rate = start, Fraction(1, sound.rate_hz), sound.rate_hz
+        frame.pts, frame.time_base, frame.rate = start, Fraction(1, rate_hz), rate_hz
         packets += track.encode(frame)
-    return [((packet.pts or 0) / sound.rate_hz, packet) for packet in packets + track.encode(None)]
+    return [((packet.pts or 0) / rate_hz, packet) for packet in packets + track.encode(None)]
 
 
 def _set_avi_rate(file: BinaryIO, rate: Fraction) -> None:

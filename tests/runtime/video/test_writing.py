@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.runtime.video.made_videos import encoded, frames_of, opened, scene, worst
 from voxfold_runtime.audio_file import read_audio, sound_start_s
 from voxfold_runtime.errors import InputError
-from voxfold_runtime.video.writing import Sound, write_video
+from voxfold_runtime.video.writing import write_video
 
 SUFFIXES = [".mkv", ".avi", ".mp4"]
 
@@ -33,7 +33,7 @@ def test_every_frame_and_the_exact_rate_come_back(suffix, frames, width, fps):
 def test_the_sound_comes_back_in_real_time_from_the_first_frame(suffix, tmp_path):
     samples = 0.5 * np.sin(np.arange(4410) * 0.03)
     path = tmp_path / f"take{suffix.upper()}"
-    write_video(path, [scene(400, 16, 16)], 4000, Sound(samples, 44_100))
+    write_video(path, [scene(400, 16, 16)], 4000, (samples, 44_100))
     with path.open("rb") as file:
         audio = read_audio(file, max_rate_hz=50_000)
         assert sound_start_s(file) == 0
