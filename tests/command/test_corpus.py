@@ -78,6 +78,14 @@ def test_the_manifest_is_the_same_however_the_list_was_saved_sorted_or_named(fre
     assert freeze(german.replace(";", "\t"), encoding="utf-16").stdout == clean.stdout
 
 
+def test_a_name_that_leaves_no_room_for_a_textgrids_suffix_is_read(freeze, clinic, tmp_path):
+    name = f"{'a' * 250}.wav"
+    shutil.copy(clinic / f"{SESSIONS[0]}.wav", tmp_path / name)
+    assert intervals(freeze(f"file,speaker,label\n{name},1,healthy\n", "--media", tmp_path)) == [
+        (None, None, "euphonic")
+    ]
+
+
 def test_a_faulty_row_is_explained_and_costs_no_other(freeze, clinic, tmp_path):
     for number, name in enumerate(("a", "copy", "b", "c")):
         shutil.copy(clinic / f"{SESSIONS[max(number - 1, 0)]}.wav", tmp_path / f"{name}.wav")

@@ -9,8 +9,8 @@ from tests import dicoms
 from tests.classification.corpus.annotated import anvil
 from tests.runtime.video import made_videos as made
 from tests.sounds import as_nsp, coded, noise, saved
+from voxfold_classification.corpus.anvil import read_anvil
 from voxfold_classification.corpus.textgrid import read_textgrid
-from voxfold_classification.corpus.video_quality import read_anvil
 from voxfold_inference.width_table import read_width_table
 from voxfold_rig.drivers.grbl_link import parse_report
 from voxfold_runtime import glottis_file, rig_run

@@ -1,6 +1,7 @@
 """One row of a corpus with the files that annotate it, as intervals."""
 
 import math
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from voxfold.corpora.listing import Entry
 from voxfold_classification.corpus import video_quality
+from voxfold_classification.corpus.anvil import read_anvil
 from voxfold_classification.corpus.selection import ABSENT, Interval, Label, Rules, quality_tier, select, tiers_by_part
 from voxfold_classification.corpus.textgrid import read_textgrid
 from voxfold_classification.corpus.tiers import Mark, Tier
@@ -69,7 +71,8 @@ class Annotations:
     def _tiers(self, entry: Entry, duration_s: float) -> tuple[Tier | None, dict[str, Tier]]:
         """The voice qualities, unless the row has its own label, and the other tiers."""
         beside = (entry.file.with_suffix(suffix) for suffix in (".TextGrid", ".textgrid", ".TEXTGRID"))
-        if not (path := entry.textgrid or next(filter(Path.is_file, beside), None)):
+        # Unlike Path.is_file, this does not raise where the suffix makes the name too long.
+        if not (path := entry.textgrid or next(filter(os.path.isfile, beside), None)):
             return None, {}
         with opened(path) as file:
             tiers, unused = tiers_by_part(read_textgrid(file))
@@ -92,7 +95,7 @@ class Annotations:
             return None
         with opened(path) as file:
             if path.suffix.lower() in (".anvil", ".xml"):
-                labels, unused = video_quality.read_anvil(file)
+                labels, unused = read_anvil(file)
             else:
                 if path not in self._sheets:
                     self._sheets[path] = read_sheet(file, expecting=video_quality.COLUMNS)
