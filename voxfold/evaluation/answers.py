@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from voxfold.evaluation import wording
 from voxfold.evaluation.blocks import Block, print_blocks
 from voxfold.evaluation.case_table import SPEAKER, CaseTable, case_table, groups_by, opened_sheet
-from voxfold.evaluation.outcomes import latent_request
+from voxfold.evaluation.latent_table import latent_request
 from voxfold.terminal import printable
 from voxfold_api.v1 import statistics_pb2 as api
 from voxfold_classification import statistics_calls as calls
@@ -120,7 +120,7 @@ def logistic(file: Path, labels: Labels, features: Sequence[str], output: Output
         table = labels.of(sheet)
         request = api.FitLogisticRequest(cases=table.cases, features=map(table.measure, features), **options)
     response = calls.fit_logistic(request)
-    output.show(without_probabilities(response), wording.logistic_blocks(response), table.remarks)
+    output.show(_without_probabilities(response), wording.logistic_blocks(response), table.remarks)
     if output.plot:
         from voxfold.evaluation.plots import draw_probabilities, save_plot
 
@@ -143,7 +143,7 @@ def diagram(file: Path, labels: Labels, plot: Path, *, refit: bool, as_json: boo
         if refit:
             table = labels.of(sheet)
             fit = calls.fit_logistic(api.FitLogisticRequest(cases=table.cases, features=map(table.measure, columns)))
-            Output(as_json).show(without_probabilities(fit), wording.logistic_blocks(fit), table.remarks)
+            Output(as_json).show(_without_probabilities(fit), wording.logistic_blocks(fit), table.remarks)
         drawing = diagram_drawing(sq1_db, sq2_db, [name or "unlabelled" for name in names], fit)
     save_plot(plot, drawing)
 
@@ -177,7 +177,7 @@ def _counts(cells: Sequence[int]) -> dict[str, int]:
     return dict(zip(("true_positives", "false_positives", "false_negatives", "true_negatives"), cells, strict=True))
 
 
-def without_probabilities(fit: api.FitLogisticResponse) -> api.FitLogisticResponse:
+def _without_probabilities(fit: api.FitLogisticResponse) -> api.FitLogisticResponse:
     """They hold NaN, which JSON does not, and follow the labelled rows, not the file's."""
     shorter = deepcopy(fit)
     shorter.ClearField("probabilities")

@@ -18,8 +18,8 @@ def diagram_drawing(
     groups: dict[str, list[tuple[float, float]]] = {label: [] for label in sorted(set(labels))}
     if len(groups) > MAX_GROUPS:
         raise InputError(f"The diagram can tell {MAX_GROUPS} labels apart, and there are {len(groups)}. Join some.")
-    for label, *place in zip(labels, sq1_db, sq2_db, strict=True):
-        groups[label].append((place[0], place[1]))
+    for label, first_db, second_db in zip(labels, sq1_db, sq2_db, strict=True):
+        groups[label].append((first_db, second_db))
     coefficients = list(COEFFICIENTS)
     if refitted:
         coefficients = [refitted.intercept.value, *(each.weight.value for each in refitted.weights)]

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from voxfold_runtime.errors import InputError
 
 MAX_CASES = 200_000
+FOLDS = 10
 LARGEST_VALUE = 1e100
 """Squares and sums of such values stay finite."""
 
@@ -53,7 +54,7 @@ def check_both_kinds(present: Flags) -> None:
         raise InputError(f"No measured case is {lacking} the condition. Both kinds are needed.")
 
 
-def speaker_folds(present: Flags, speakers: Indices, *, folds: int = 10, seed: int = 0) -> Indices:
+def speaker_folds(present: Flags, speakers: Indices, *, folds: int = FOLDS, seed: int = 0) -> Indices:
     """Each case's fold, from 0. A speaker stays in one fold, and both kinds of case are spread evenly.
 
     There are fewer folds where there are fewer speakers. Every fold leaves both kinds to learn from.

@@ -9,21 +9,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
-from voxfold_classification.statistics.cases import Values, as_values
+from voxfold_classification.statistics.cases import Values
 from voxfold_classification.statistics.estimates import CONFIDENCE, Estimate, share, tail
 from voxfold_classification.statistics.mixture import Mixtures, maximise, random_starts
+from voxfold_classification.statistics.patterns import distinct_patterns
 from voxfold_runtime.errors import InputError
 
 RESTARTS = 100  # Table 5.6.
 MAX_RESTARTS = 1000
-MAX_TESTS = 50
-MAX_PATTERNS = 5000
-MAX_CASES = 10**9
 MAX_CLASSES = 4
 RESAMPLES = 500
 ALL_PATTERNS_UP_TO = 4
 """With more tests than this, only the patterns that occur are listed."""
 SAME_MAXIMUM = 0.01
+"""Restarts whose log-likelihoods lie this close have reached one maximum."""
+LEADING_STARTS = 5
+ROUGH_GAIN, RESAMPLE_GAIN, FINE_GAIN = 1e-7, 1e-8, 1e-13
+"""A fit ends when a round adds less than this to the log-likelihood of a case."""
+RESAMPLE_START_RANGE = (0.02, 0.98)
+"""A rate that started at 0 or 1 would stay there in every resample."""
+CASES_A_PATTERN = 5
+"""With fewer on average, the deviance does not follow the chi-square distribution."""
+BAD_FIT_P = 0.05
+REVERSED_SUM = 0.95
+"""Sensitivity and specificity add up to 1 in a test that tells nothing, and to less in one that is coded backwards."""
 
 
 @dataclass(frozen=True)
@@ -113,37 +122,11 @@ def latent_classes(
     )
 
 
-def distinct_patterns(outcomes: ArrayLike, names: Sequence[str], counts: ArrayLike | None) -> tuple[Values, Values]:
-    """The distinct rows, and how many cases have each."""
-    rows = as_values(outcomes)
-    if not 3 <= len(names) <= MAX_TESTS:
-        raise InputError(f"Latent classes need 3 to {MAX_TESTS} tests, not {len(names)}: fewer cannot identify them.")
-    if rows.shape[1:] != (len(names),) or not (np.isin(rows, (0, 1)) | np.isnan(rows)).all():
-        raise InputError("Each case needs an outcome for each test: 1, 0, or NaN if the test was not made.")
-    weights = np.ones(len(rows)) if counts is None else as_values(counts, len(rows))
-    if not ((weights >= 0) & (weights % 1 == 0)).all() or weights.sum() > MAX_CASES:
-        raise InputError(f"The counts must be whole numbers of 0 or more, and at most {MAX_CASES:,} together.")
-    kept = (weights > 0) & ~np.isnan(rows).all(1)
-    codes = np.nan_to_num(rows[kept], nan=2).astype(np.uint8, order="C")
-    _, first, which = np.unique(codes.view(f"V{len(names)}").ravel(), return_index=True, return_inverse=True)
-    patterns = rows[kept][first]
-    if len(patterns) > MAX_PATTERNS:
-        raise InputError(f"The cases show over {MAX_PATTERNS:,} patterns of outcomes. Use fewer tests.")
-    if untried := [name for name, column in zip(names, patterns.T, strict=True) if np.isnan(column).all()]:
-        raise InputError(f'The test "{untried[0][:40]}" has no outcome. Leave it out.')
-    varies = (patterns == 0).any(0) & (patterns == 1).any(0)
-    if (~np.isnan(patterns[:, varies])).sum(1).max() < 3:
-        raise InputError(
-            "Latent classes need cases that had 3 tests, each of them sometimes positive and sometimes not."
-        )
-    return patterns, np.bincount(which, weights[kept]).astype(np.float64)
-
-
 def _maxima(starts: Mixtures, patterns: Values, cases: Values) -> tuple[Mixtures, Values]:
-    """All starts climb most of the way, and the best five to the top."""
-    models, scores = maximise(starts, patterns, cases, least_gain=1e-7 * cases.sum())
-    leading = np.argsort(-scores)[:5]
-    tops, scores[leading] = maximise(models[leading], patterns, cases, least_gain=1e-13 * cases.sum())
+    """All starts climb most of the way, and the leading ones to the top."""
+    models, scores = maximise(starts, patterns, cases, least_gain=ROUGH_GAIN * cases.sum())
+    leading = np.argsort(-scores)[:LEADING_STARTS]
+    tops, scores[leading] = maximise(models[leading], patterns, cases, least_gain=FINE_GAIN * cases.sum())
     models.shares[leading], models.rates[leading] = tops.shares, tops.rates
     return models, scores
 
@@ -165,8 +148,8 @@ def _estimates(
         return np.hstack([models.shares[:, :1], models.rates[:, 0], 1 - models.rates[:, 1]]).round(9)
 
     drawn = random.multinomial(int(cases.sum()), cases / cases.sum(), RESAMPLES).astype(np.float64)
-    starts = Mixtures(model.shares, model.rates.clip(0.02, 0.98))[[0] * RESAMPLES]
-    refitted = _condition_first(maximise(starts, patterns, drawn, least_gain=1e-8 * cases.sum())[0])
+    starts = Mixtures(model.shares, model.rates.clip(*RESAMPLE_START_RANGE))[[0] * RESAMPLES]
+    refitted = _condition_first(maximise(starts, patterns, drawn, least_gain=RESAMPLE_GAIN * cases.sum())[0])
     lows, highs = np.quantile(measures(refitted), [tail(confidence), 1 - tail(confidence)], axis=0)
     # At 0 or 1 every resample agrees. No interval may be narrower than if each case's class were known.
     members = (model.posterior(patterns)[0][0] * cases) @ ~np.isnan(patterns)
@@ -204,13 +187,13 @@ def _doubts(patterns: Values, cases: Values, fits: list[Fit], tests: list[Accura
     freedom = 2 ** len(tests) - 1 - fits[1].parameters
     if not freedom:
         remarks.append("Three tests leave nothing over to check that they err independently, as the model assumes.")
-    elif not np.isnan(patterns).any() and cases.sum() >= 5 * 2 ** len(tests):
+    elif not np.isnan(patterns).any() and cases.sum() >= CASES_A_PATTERN * 2 ** len(tests):
         deviance = 2 * (cases @ np.log(cases / cases.sum()) - fits[1].log_likelihood)
-        if (p := chdtrc(freedom, deviance)) < 0.05:
+        if (p := chdtrc(freedom, deviance)) < BAD_FIT_P:
             remarks.append(f"The model fits badly (likelihood ratio test, p = {p:.2g}): some tests may err together.")
     remarks += [
         f'"{test.name}" is less often positive with the condition than without. Check which way it is coded.'
         for test in tests
-        if test.sensitivity.value + test.specificity.value < 0.95
+        if test.sensitivity.value + test.specificity.value < REVERSED_SUM
     ]
     return remarks

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxfold_classification.statistics.cases import Values, as_values
-from voxfold_classification.statistics.latent_class import distinct_patterns
 from voxfold_classification.statistics.mixture import Mixtures, maximise
+from voxfold_classification.statistics.patterns import distinct_patterns
 from voxfold_classification.statistics.roc import is_positive
 from voxfold_runtime.errors import InputError
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from voxfold_classification.statistics.cases import (
+    FOLDS,
     Flags,
     Indices,
     Values,
@@ -99,7 +100,7 @@ def cross_validate(
     present: ArrayLike,
     *,
     speakers: ArrayLike | None = None,
-    folds: int = 10,
+    folds: int = FOLDS,
     ridge: float = 0,
     seed: int = 0,
 ) -> Values:
@@ -120,7 +121,7 @@ def validate_logistic(
     present: ArrayLike,
     *,
     speakers: ArrayLike | None = None,
-    folds: int = 10,
+    folds: int = FOLDS,
     ridge: float = 0,
     confidence: float = CONFIDENCE,
     seed: int = 0,

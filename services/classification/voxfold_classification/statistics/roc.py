@@ -21,7 +21,7 @@ from voxfold_classification.statistics.estimates import CONFIDENCE, Estimate, ch
 from voxfold_runtime.errors import InputError
 
 RESAMPLES = 2000
-MAX_RESAMPLES = 20_000
+FEWEST_RESAMPLES, MAX_RESAMPLES = 10, 20_000
 FEW_SPEAKERS = 30
 _WEIGHTS_AT_ONCE = 200_000
 
@@ -119,8 +119,8 @@ def area_under_curve(
     seed: int = 0,
 ) -> Estimate:
     """The AUC with a percentile bootstrap interval. Whole speakers are drawn, each kind of speaker apart."""
-    if not 10 <= resamples <= MAX_RESAMPLES:
-        raise InputError(f"The number of resamples must be from 10 to {MAX_RESAMPLES:,}.")
+    if not FEWEST_RESAMPLES <= resamples <= MAX_RESAMPLES:
+        raise InputError(f"The number of resamples must be from {FEWEST_RESAMPLES} to {MAX_RESAMPLES:,}.")
     truth, scores, speaker = _measured(values, present, speakers, lower_is_positive)
     speaker = speaker_numbers(speaker, len(speaker))
     # How many cases each speaker has at each level turns a draw of speakers into two histograms, with no sorting.
