@@ -21,7 +21,10 @@ from voxfold_runtime.video.folders import image_files
 
 RETRY_S = (1.0, 15.0)
 """Through an outage, the wait doubles from the first to the second."""
-CHANGED = "It changed or went away before it could be sent."
+
+
+class ChangedError(InputError):
+    """The take is no longer as it was planned, and a later round plans it anew."""
 
 
 @dataclass(frozen=True)
@@ -99,10 +102,8 @@ class Courier:
             )
 
     def _header(self, take: Take, key: str, parts: list[Part]) -> tuple[UploadHeader, list[str]]:
-        header, remarks = (
-            UploadHeader(parts=parts, settings=self._labels.settings, idempotency_key=key),
-            [*take.remarks],
-        )
+        header = UploadHeader(parts=parts, settings=self._labels.settings, idempotency_key=key)
+        remarks = [*take.remarks]
         if self._labels.patient and all(part.name != graph.RIG_RUN for part in parts):
             if identifier := self._labels.patient_in(self._reporter.name(take.main.path)):
                 header.patient.identifier, header.patient.issuer = identifier, self._labels.issuer
@@ -144,4 +145,4 @@ def _refuse_links(take: Take, source: Source) -> None:
 
 async def _refuse_if_changed(take: Take) -> None:
     if await asyncio.to_thread(lambda: any(map(has_changed, take.entries))):
-        raise InputError(CHANGED)
+        raise ChangedError("It changed or went away before it could be sent.")

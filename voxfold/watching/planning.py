@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from voxfold.screening.sources import Source
-from voxfold.watching.completeness import Inspection, State, holds_video, inspect, is_being_written
+from voxfold.watching.completeness import Inspection, State, holds_video, inspect
 from voxfold.watching.ledger import Ledger
 from voxfold.watching.pairing import Take, by_name, pair, remarked, seconds_apart
 from voxfold.watching.scanning import Entry, Kind
+from voxfold.watching.writers import is_being_written
 from voxfold_runtime.video.recognition import find_sidecar
 
 RECORDINGS = (Kind.MEDIA, Kind.FRAMES)

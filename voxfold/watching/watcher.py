@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from voxfold.client import AsyncClient
-from voxfold.watching.delivery import CHANGED, Courier, Labels
+from voxfold.watching.delivery import ChangedError, Courier, Labels
 from voxfold.watching.ledger import Ledger, default_path
 from voxfold.watching.pairing import Take
 from voxfold.watching.planning import Planner, Timing
@@ -101,7 +101,7 @@ class _Watcher:
             raise SetupError(f"The record of what was sent cannot be written ({error}). Free some space.") from None
         except (InputError, OSError) as error:
             self._reporter.tell("refused", [entry.path for entry in take.entries], str(error))
-            if str(error) != CHANGED:
+            if not isinstance(error, ChangedError):
                 self._refused_until_s |= dict.fromkeys(marks, time.monotonic() + REFUSED_S)
         finally:
             self._under_way -= marks
