@@ -51,7 +51,7 @@ def test_steps_follow_the_lead_and_the_gearbox_from_the_calibration_pose_and_bac
     slide, turn = round((26.1927 - 37.23) / 5 * 3200), round(-7.7490 / 360 * 10 * 3200)
     assert plan.steps.T.tolist() == [[0] * 4, *[[slide, slide, turn, turn]] * 2, [0] * 4]
     assert plan.pose_at(plan.times_s[0] / 2).s_mm == pytest.approx([(26.1927 + 37.23) / 2] * 2, abs=1e-3)
-    assert extremes_of(plan).max_slide_mm_per_s <= 5
+    assert extremes_of(plan)["max_slide_mm_per_s"] <= 5
 
 
 @pytest.mark.parametrize(
@@ -92,6 +92,6 @@ def test_no_moment_between_ticks_passes_the_stated_extremes(margins):
     plan = plan_margins(*margins, ROOMY)
     pose = plan.pose_at(np.linspace(plan.times_s[0], plan.times_s[-1], 2000))
     extremes = extremes_of(plan)
-    assert gap_mm(*margins_of(pose)).min() >= extremes.min_clearance_mm - 1e-9
-    assert extremes.min_shaft_mm - 1e-9 <= pose.s_mm.min() <= pose.s_mm.max() <= extremes.max_shaft_mm + 1e-9
-    assert np.degrees(np.abs(pose.theta_rad)).max() <= extremes.max_turn_deg + 1e-9
+    assert gap_mm(*margins_of(pose)).min() >= extremes["min_clearance_mm"] - 1e-9
+    assert extremes["min_shaft_mm"] - 1e-9 <= pose.s_mm.min() <= pose.s_mm.max() <= extremes["max_shaft_mm"] + 1e-9
+    assert np.degrees(np.abs(pose.theta_rad)).max() <= extremes["max_turn_deg"] + 1e-9

@@ -1,5 +1,6 @@
 """voxfold rig: planning, calibrating, running, stopping and watching"""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -147,7 +148,7 @@ def run(
     import time
 
     from voxfold.rig.client import connect, locate
-    from voxfold.rig.running import own_virtual_rig, run_and_save
+    from voxfold.rig.running import run_and_save
     from voxfold.rig.uploading import check_server, upload
     from voxfold_api.v1.rig_pb2 import RunRigRequest, VirtualCamera
 
@@ -160,7 +161,12 @@ def run(
     phonation = _phonation(case, act, ata, alc, psub, left_tension, right_tension, fold_size)
     start = RunRigRequest(phonation=phonation, duration_s=duration_ms / 1e3, speed=speed, camera=camera)
     out = out or Path(time.strftime("rig-%Y%m%d-%H%M%S"))
-    opening = own_virtual_rig(_config_path(config), out.parent) if virtual else connect(*locate(data, address))
+    if virtual:
+        from voxfold.rig.virtual import own_virtual_rig
+
+        opening = own_virtual_rig(_config_path(config), out.parent)
+    else:
+        opening = connect(*locate(data, address))
     if server is not None:
         asyncio.run(check_server(server))
     video = asyncio.run(run_and_save(opening, start, out, needs_video=bool(chosen or server), as_json=as_json))
@@ -200,8 +206,6 @@ app.add_typer(rig_study.app)
 
 
 def _config_path(given: Path | None) -> Path | None:
-    import os
-
     return given or (Path(named) if (named := os.environ.get("VOXFOLD_RIG_CONFIG")) else None)
 
 

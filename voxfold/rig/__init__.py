@@ -1,1 +1,1 @@
-"""Operating the rig, and the imaging study."""
+"""Serving the rig, and operating it from the command."""

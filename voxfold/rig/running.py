@@ -1,15 +1,15 @@
 """One run of the rig, from its start to its saved files."""
 
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, ExitStack, aclosing, asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, aclosing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from voxfold.rig.client import Rig, connect
+from voxfold.rig.client import Rig
 from voxfold.rig.display import describe_plan
 from voxfold.terminal import printable
 from voxfold_api.v1 import rig_pb2 as api
@@ -22,17 +22,6 @@ from voxfold_runtime.video.recognition import RIG_RUN_SUFFIX
 VIDEO_SUFFIX = ".mkv"
 NOTABLE_LAG_S = 0.3
 """In seven minutes, this much lowers case A's pitch as 0.001 less of a_ct would."""
-
-
-@asynccontextmanager
-async def own_virtual_rig(config: Path | None, scratch: Path) -> AsyncIterator[Rig]:
-    """Calibrated already."""
-    from voxfold.rig.process import private_rig
-    from voxfold_rig.config import read_config
-
-    async with private_rig(read_config(config), scratch) as (address, credential), connect(address, credential) as rig:
-        await rig.calibrate((await rig.status()).ticket)
-        yield rig
 
 
 def paths_of(out: Path) -> tuple[Path, Path]:

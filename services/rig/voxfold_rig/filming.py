@@ -13,13 +13,13 @@ import numpy as np
 from voxfold_api.v1.rig_pb2 import RunRigResponse, VirtualCamera
 from voxfold_rig.camera import Camera, Grey, Renderer, field_mm
 from voxfold_rig.plan import Plan
+from voxfold_runtime.blobs import CHUNK_BYTES
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.video.writing import write_video
 
 MAX_PIXELS = 30e9
 """The thesis's seven minutes have 26e9."""
 MAX_FRAMES = 1_000_000
-CHUNK_BYTES = 2**20
 PROGRESS_S = 0.2
 
 

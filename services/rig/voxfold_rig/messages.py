@@ -1,7 +1,5 @@
 """Plans and poses as messages."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from voxfold_api.v1 import rig_pb2 as api
@@ -19,7 +17,7 @@ def plan_message(plan: Plan) -> api.RigPlan:
         return_s=plan.times_s[-1] - plan.duration_s,
         limits=[
             api.RigLimit(name=name, limit=getattr(plan.config.limits, name), planned=value)
-            for name, value in asdict(extremes_of(plan)).items()
+            for name, value in extremes_of(plan).items()
         ],
     )
 

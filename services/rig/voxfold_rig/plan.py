@@ -17,18 +17,6 @@ DEFAULT_DURATION_S = 0.15
 SIDES = ("left", "right")
 
 
-@dataclass(frozen=True)
-class Extremes:
-    """How near a plan comes to each limit, between ticks and on the way to and from the calibration pose too."""
-
-    min_shaft_mm: float
-    max_shaft_mm: float
-    max_turn_deg: float
-    max_slide_mm_per_s: float
-    max_turn_deg_per_s: float
-    min_clearance_mm: float
-
-
 @dataclass(frozen=True, eq=False)
 class Plan:
     """Straight moves of all four motors: from the calibration pose to the model's start, a move a tick, and back.
@@ -124,8 +112,9 @@ def plan_margins(upper_mm: Floats, lower_mm: Floats, config: RigConfig) -> Plan:
     return plan
 
 
-def extremes_of(plan: Plan) -> Extremes:
-    return Extremes(**{name: float(_worst(name, values)[1]) for name, values in _demands(plan).items()})
+def extremes_of(plan: Plan) -> dict[str, float]:
+    """How near a plan comes to each limit, between ticks and on the way to and from the calibration pose too."""
+    return {name: _worst(name, values)[1] for name, values in _demands(plan).items()}
 
 
 def _demands(plan: Plan) -> dict[str, Floats]:

@@ -17,7 +17,7 @@ from voxfold_rig.drivers.virtual import VirtualDriver
 from voxfold_rig.filming import aim_camera, film
 from voxfold_rig.messages import plan_message
 from voxfold_rig.plan import DEFAULT_DURATION_S, Plan, plan_run
-from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError
+from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError, invalid
 from voxfold_runtime.grpc_server import Authenticate, RpcHandler, serve_grpc
 from voxfold_runtime.phonation_message import read_phonation
 from voxfold_runtime.rig_run import run_message
@@ -34,6 +34,9 @@ class Operator:
 
     name: str
     may_move: bool
+
+
+FOLDER_HOLDER = Operator("the data folder", may_move=True)
 
 
 @asynccontextmanager
@@ -97,7 +100,7 @@ class _Rig:
     async def watch(self, _: Operator, request: api.WatchRigRequest) -> AsyncIterator[api.WatchRigResponse]:
         rate_hz, (lowest, highest) = request.rate_hz if request.HasField("rate_hz") else STATUS_RATE_HZ, RATES_HZ
         if not lowest <= rate_hz <= highest:
-            raise RefusalError(Code.INVALID_ARGUMENT, f"The rate must be {lowest} to {highest} a second.")
+            raise invalid(f"The rate must be {lowest} to {highest} a second.")
         async with aclosing(self._controller.statuses(1 / rate_hz)) as statuses:
             async for status in statuses:
                 yield api.WatchRigResponse(status=status)
@@ -116,7 +119,7 @@ class _Rig:
                 caller.name, start.ticket, plan, start.speed if start.HasField("speed") else None
             )
         except InputError as error:
-            raise RefusalError(Code.INVALID_ARGUMENT, str(error)) from None
+            raise invalid(str(error)) from None
 
         try:
             yield api.RunRigResponse(plan=summary)
