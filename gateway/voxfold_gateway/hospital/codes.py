@@ -12,6 +12,7 @@ SYSTEM = "urn:uuid:5f0b7c52-6d0e-4c1b-9a53-7e4f1d2c8b36"
 """A URN, as the project has no address that would last."""
 RECORDING_IDS = "urn:uuid:b3a9e1d4-27c8-4f65-8d10-94c6f5a7e2b1"
 """The system of the identifier that leads from a report back to its recording."""
+TITLE = "Voice screening report"
 UCUM = "http://unitsofmeasure.org"
 VERDICTS = {
     "diplophonic": "Diplophonic",
@@ -48,7 +49,7 @@ OF_VIDEO = {
 }
 """A measure's code is its name in the table of measures."""
 DISPLAYS = {
-    "report": "Voice screening report",
+    "report": TITLE,
     **VERDICTS,
     **OF_EVERY_RECORDING,
     **{f"grbas.{name}": f"GRBAS {name}, from 0 (normal) to 3 (severe)" for name in RATINGS},

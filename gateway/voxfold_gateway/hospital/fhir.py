@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Patient, Recording
 from voxfold_gateway import graph
-from voxfold_gateway.hospital.codes import RECORDING_IDS, VERDICTS, Json, concept, standard
-from voxfold_gateway.hospital.identity import Origin
+from voxfold_gateway.hospital.codes import RECORDING_IDS, TITLE, VERDICTS, Json, concept, standard
 from voxfold_gateway.hospital.observations import findings, observed_codes, standing_verdict
+from voxfold_gateway.hospital.origin import Origin
 from voxfold_gateway.hospital.reports import Report
 from voxfold_gateway.views.catalogue import DISCLAIMER
 
@@ -48,7 +48,7 @@ def bundle(report: Report, patient_systems: Mapping[str, str] | None = None) -> 
         "result": [{"reference": f"urn:uuid:{one['id']}", "display": one["code"]["text"]} for one in observations],
         "conclusion": f"{_conclusion(recording)} {DISCLAIMER}",
         "conclusionCode": None if has_failed else [concept(standing_verdict(recording))],
-        "presentedForm": pdf and [pdf | {"title": "Voice screening report", "language": "en"}],
+        "presentedForm": pdf and [pdf | {"title": TITLE, "language": "en"}],
     }
     return _transaction([whole, *observations])
 

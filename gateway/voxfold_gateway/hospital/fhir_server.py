@@ -42,11 +42,7 @@ class FhirTarget:
         await self._transact(fhir.withdrawal(report, recording, patient, self._server.patient_systems))
 
     async def _transact(self, bundle: bytes) -> None:
-        response = await self._post(bundle) if self._token or not self._server.token_url else None
-        if self._server.token_url and (response is None or response.status_code == HTTPStatus.UNAUTHORIZED):
-            self._token = await self._fetch_token()
-            response = await self._post(bundle)
-        assert response is not None
+        response = await self._post_authorised(bundle)
         if not response.is_success:
             raise UndeliveredError(
                 f"The FHIR server answered {response.status_code}. Its own log says why.",
@@ -56,6 +52,15 @@ class FhirTarget:
         if _count_stored(response) != len(json.loads(bundle)["entry"]):
             message = "The answer does not confirm the whole transaction. Check that the url is the FHIR base."
             raise UndeliveredError(message, is_general=False, may_have_arrived=True)
+
+    async def _post_authorised(self, bundle: bytes) -> httpx.Response:
+        """With a token_url, a token is fetched at first, and again whenever the server no longer takes it."""
+        if not self._server.token_url:
+            return await self._post(bundle)
+        if self._token and (response := await self._post(bundle)).status_code != HTTPStatus.UNAUTHORIZED:
+            return response
+        self._token = await self._fetch_token()
+        return await self._post(bundle)
 
     async def _post(self, bundle: bytes) -> httpx.Response:
         headers = HEADERS | ({"Authorization": f"Bearer {self._token}"} if self._token else {})

@@ -28,7 +28,7 @@ from voxfold_gateway.custody.managed import managed_recording
 from voxfold_gateway.hospital import fhir
 from voxfold_gateway.hospital.codes import code_system
 from voxfold_gateway.hospital.deliveries import note_change
-from voxfold_gateway.hospital.standing import make_report
+from voxfold_gateway.hospital.standing import NO_FINDING, make_report
 from voxfold_gateway.hospital.tables import deliveries
 from voxfold_gateway.roles import Caller, Role
 from voxfold_runtime.errors import Code, RefusalError
@@ -46,7 +46,7 @@ async def get_bundle(
     """A FHIR R4 transaction: the DiagnosticReport with its PDF, and the Observations."""
     recording = await gateway_of(request).get(caller, recording_id, analysis, Use(Action.EXPORT, "fhir.json"))
     if graph.is_rig_run(recording):
-        raise RefusalError(Code.NOT_FOUND, "A run of the rig is no patient's finding.")
+        raise RefusalError(Code.NOT_FOUND, NO_FINDING)
     if not graph.is_finished(recording):
         raise RefusalError(Code.NOT_FOUND, "The analysis has not finished.")
     report = await make_report(gateway_of(request), recording)

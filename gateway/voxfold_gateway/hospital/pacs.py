@@ -12,9 +12,10 @@ from pynetdicom.status import code_to_category
 
 from voxfold_api.v1.recording_pb2 import Patient, Recording
 from voxfold_gateway import graph
+from voxfold_gateway.hospital.codes import TITLE
 from voxfold_gateway.hospital.courier import UndeliveredError
-from voxfold_gateway.hospital.identity import OF_PATIENT_AND_STUDY
 from voxfold_gateway.hospital.network import DUPLICATE, entity
+from voxfold_gateway.hospital.origin import OF_PATIENT_AND_STUDY
 from voxfold_gateway.hospital.reports import Report
 from voxfold_gateway.hospital.settings import Pacs
 
@@ -23,7 +24,6 @@ MAX_TEXT_LENGTH = 64
 SERIES_NUMBER = 9001
 """After the examination's own series."""
 OUT_OF_RESOURCES = range(0xA700, 0xA800)
-TITLE = "Voice screening report"
 
 
 class PacsTarget:

@@ -17,8 +17,8 @@ from pynetdicom.sop_class import Verification  # type: ignore[attr-defined]
 from voxfold_api.v1.gateway_pb2 import UploadChunk, UploadHeader
 from voxfold_api.v1.recording_pb2 import Part
 from voxfold_gateway.gateway import Gateway
-from voxfold_gateway.hospital.identity import read_origin
 from voxfold_gateway.hospital.network import DUPLICATE, SUCCESS, entity
+from voxfold_gateway.hospital.origin import read_origin
 from voxfold_gateway.hospital.settings import HospitalSettings, Sender
 from voxfold_gateway.hospital.spool import Spool
 from voxfold_gateway.roles import Role

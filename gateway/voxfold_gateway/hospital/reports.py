@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Recording
 from voxfold_gateway.hospital.codes import RECORDING_IDS
-from voxfold_gateway.hospital.identity import Origin
+from voxfold_gateway.hospital.origin import Origin
 
 _NAMESPACE = uuid.UUID(RECORDING_IDS)
 

@@ -15,7 +15,9 @@ from voxfold_gateway.hospital.reports import Report, status_of
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.service_calls import call_service
 from voxfold_gateway.storage.tables import recordings
-from voxfold_runtime.errors import Code, InputError, RefusalError
+from voxfold_runtime.errors import InputError, invalid
+
+NO_FINDING = "A run of the rig is no patient's finding."
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +30,7 @@ class Standing:
         if self.site != site:
             return "The recording has moved to another site."
         if graph.is_rig_run(self.recording):
-            return "A run of the rig is no patient's finding."
+            return NO_FINDING
         if self.recording.state != RECORDING_STATE_COMPLETED:
             return "No analysis of the recording has been completed."
         if self.patient_id is None:
@@ -59,7 +61,7 @@ async def make_report(gateway: Gateway, recording: Recording) -> Report:
     try:
         return Report(recording, pdf, status, await asyncio.to_thread(origin_of, gateway.settings.blobs, recording))
     except InputError as error:
-        raise RefusalError(Code.INVALID_ARGUMENT, str(error)) from None
+        raise invalid(str(error)) from None
 
 
 def _was_signed_before(connection: Connection, recording: Recording) -> bool:

@@ -15,7 +15,7 @@ from tests.hospital import validated
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_gateway.exports.files import fhir_json
 from voxfold_gateway.hospital import codes, fhir
-from voxfold_gateway.hospital.identity import read_origin
+from voxfold_gateway.hospital.origin import read_origin
 from voxfold_gateway.hospital.reports import Report, status_of
 from voxfold_gateway.views.measures import measure_table
 
