@@ -43,7 +43,7 @@ Plot = Annotated[Path | None, typer.Option(metavar="FILE", callback=_plot_file, 
 
 @app.callback()
 def explain_bad_input(context: typer.Context) -> None:
-    from voxfold.evaluation.files import explaining
+    from voxfold.user_files import explaining
 
     context.with_resource(explaining())
 

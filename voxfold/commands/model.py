@@ -39,7 +39,7 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Fit a model to healthy and pathological vowels, and test it on held-out speakers."""
-    from voxfold.evaluation.blocks import print_blocks
+    from voxfold.blocks import print_blocks
     from voxfold.models.cards import card_blocks
     from voxfold.models.fitting import fit_from_table
     from voxfold_runtime.message_json import to_json
@@ -60,7 +60,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Print a model's card and weights."""
-    from voxfold.evaluation.blocks import print_blocks
+    from voxfold.blocks import print_blocks
     from voxfold.models.cards import card_blocks
     from voxfold.models.options import load_model
     from voxfold_classification.dysphonia.messages import shipped_model
@@ -76,7 +76,7 @@ def show(
 @app.command("list")
 def list_(data: Data = None, site: Site = DEFAULT_SITE, as_json: Json = False) -> None:
     """List a site's models, and who activated which."""
-    from voxfold.evaluation.blocks import print_blocks
+    from voxfold.blocks import print_blocks
     from voxfold.models.cards import site_blocks
     from voxfold.models.site import site_database
     from voxfold_gateway.site_models import overview

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
+from voxfold.blocks import Block, Grid, block_html
 from voxfold.corpora.cases import Case
 from voxfold.corpora.questions import TITLES, Question, questions
 from voxfold.corpora.validation import QUALITIES, values_of
 from voxfold.evaluation import wording
-from voxfold.evaluation.blocks import Block, Grid, block_html
 from voxfold.evaluation.diagram import diagram_drawing
 from voxfold.evaluation.plots import Draw, draw_comparison, draw_probabilities, picture
 from voxfold.models.cards import performance_grid

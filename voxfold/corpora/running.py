@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from voxfold.blocks import Block, Grid, print_blocks
 from voxfold.corpora.listing import read_listing, read_meanings
 from voxfold.corpora.manifest import Corpus, freeze, manifest_bytes, thaw
-from voxfold.evaluation.blocks import Block, Grid, print_blocks
-from voxfold.evaluation.files import write_file
 from voxfold.terminal import printable
+from voxfold.user_files import write_file
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions, FitModelRequest
 from voxfold_classification.corpus.selection import SHORTEST_S, Exclusion, Label, Rules
 from voxfold_runtime.errors import InputError

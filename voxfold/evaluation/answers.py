@@ -10,8 +10,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from voxfold.blocks import Block, print_blocks
 from voxfold.evaluation import wording
-from voxfold.evaluation.blocks import Block, print_blocks
 from voxfold.evaluation.case_table import SPEAKER, CaseTable, case_table, groups_by, opened_sheet
 from voxfold.evaluation.latent_table import latent_request
 from voxfold.terminal import printable

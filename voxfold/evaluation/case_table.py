@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from voxfold.evaluation.files import explaining
 from voxfold.evaluation.outcomes import WORDS, holds_outcomes, read_outcomes
+from voxfold.user_files import explaining
 from voxfold_api.v1.statistics_pb2 import CaseValues, LabelledCases, TestedFeature
 from voxfold_classification.statistics.cases import MAX_CASES, Flags
 from voxfold_runtime.errors import InputError

@@ -12,9 +12,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from voxfold.evaluation.files import write_file
 from voxfold.evaluation.wording import cut, number, rule_name
 from voxfold.terminal import printable
+from voxfold.user_files import write_file
 from voxfold_api.v1 import statistics_pb2 as api
 from voxfold_classification.statistics.estimates import share
 from voxfold_gateway.views.canvas import BLUE, COLOURS, RED

@@ -1,6 +1,6 @@
 """Each statistic's response as tables and sentences."""
 
-from voxfold.evaluation.blocks import Block, Grid
+from voxfold.blocks import Block, Grid
 from voxfold_api.v1 import statistics_pb2 as api
 
 MEASURES = {

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from rich.console import Console
-from rich.table import Column, Table
-
+from voxfold.blocks import Block, Grid, print_blocks
 from voxfold_api.v1 import inference_pb2 as api
 from voxfold_api.v1.media_pb2 import Media
 from voxfold_gateway.exports.cycle_figure import cycle_png
@@ -29,7 +27,7 @@ def infer_file(file: Path, options: api.InferenceOptions, plot: Path | None, *, 
     elif inference.refusal:
         print(f"No estimates. {inference.refusal}")
     else:
-        _print_estimates(inference)
+        print_blocks(_estimate_blocks(inference))
     if plot:
         try:
             if inference.refusal:  # An earlier run's plot would contradict this result.
@@ -47,26 +45,8 @@ def infer_file_on_grid(file: Path, request: api.InferOnGridRequest, *, as_json: 
     found = _call(file, lambda store: infer_on_grid(request, store))
     if as_json:
         print(to_json(found))
-        return
-    table = _table("", "Most probable", "Mean", "90 % interval", "Deviation", "Laplace")
-    for label, marginal, name, form in (
-        ("a_ct", found.act, "act_deviation", ".5f"),
-        ("Psub, Pa", found.psub_pa, "psub_deviation_pa", ".1f"),
-    ):
-        value, mean, low, high, *deviations = (
-            format(number, form)
-            for number in (
-                *(marginal.value, marginal.mean, marginal.low, marginal.high),
-                *(getattr(spread, name) for spread in (found.grid, found.laplace)),
-            )
-        )
-        table.add_row(label, value, mean, f"{low} to {high}", *deviations)
-    Console().print(table)
-    print(
-        f"\nCorrelation {found.grid.correlation:+.3f}, principal direction {found.grid.direction_deg:.1f} degrees, "
-        f"uncertainty {found.grid.uncertainty:.3g} Pa.\n"
-        f"Log evidence {found.log_evidence:.1f}. The residuals are {found.misfit:.2f} times the noise."
-    )
+    else:
+        print_blocks(_grid_blocks(found))
 
 
 def _call(file: Path, handler: Callable[[Store], _Response]) -> _Response:
@@ -78,16 +58,29 @@ def _call(file: Path, handler: Callable[[Store], _Response]) -> _Response:
         raise SetupError(f"{error.filename or file} cannot be used: {error.strerror}.") from None
 
 
-def _print_estimates(inference: api.Inference) -> None:
-    print(
-        f"Fitted to the cycles from {inference.start_s:.2f} to {inference.end_s:.2f} s, at {inference.f0_hz:.0f} Hz.\n"
-    )
-    table = _table("Parameter", "Estimate (90 % interval)")
-    for name, label in LABELS.items():
-        table.add_row(label, inference.absent.get(name) or interval(inference, name))
-    Console(highlight=False).print(table)
-    print("", *weaker_fold(inference), *inference.assumptions, CAUTION, sep="\n")
+def _estimate_blocks(inference: api.Inference) -> list[Block]:
+    rows = [(label, inference.absent.get(name) or interval(inference, name)) for name, label in LABELS.items()]
+    return [
+        f"Fitted to the cycles from {inference.start_s:.2f} to {inference.end_s:.2f} s, at {inference.f0_hz:.0f} Hz.",
+        Grid(("Parameter", "Estimate (90 % interval)"), rows),
+        *weaker_fold(inference),
+        *inference.assumptions,
+        CAUTION,
+    ]
 
 
-def _table(*headers: str) -> Table:
-    return Table(*(Column(header, overflow="fold") for header in headers), box=None, pad_edge=False)
+def _grid_blocks(found: api.InferOnGridResponse) -> list[Block]:
+    grid, laplace, rows = found.grid, found.laplace, []
+    for label, marginal, deviations, form in (
+        ("a_ct", found.act, (grid.act_deviation, laplace.act_deviation), ".5f"),
+        ("Psub, Pa", found.psub_pa, (grid.psub_deviation_pa, laplace.psub_deviation_pa), ".1f"),
+    ):
+        numbers = (marginal.value, marginal.mean, marginal.low, marginal.high, *deviations)
+        value, mean, low, high, *spreads = (format(number, form) for number in numbers)
+        rows.append((label, value, mean, f"{low} to {high}", *spreads))
+    return [
+        Grid(("", "Most probable", "Mean", "90 % interval", "Deviation", "Laplace"), rows),
+        f"Correlation {grid.correlation:+.3f}, principal direction {grid.direction_deg:.1f} degrees, "
+        f"uncertainty {grid.uncertainty:.3g} Pa.",
+        f"Log evidence {found.log_evidence:.1f}. The residuals are {found.misfit:.2f} times the noise.",
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from voxfold.evaluation.blocks import Block, Grid
+from voxfold.blocks import Block, Grid
 from voxfold_api.v1.gateway_pb2 import SiteModels
 from voxfold_api.v1.model_pb2 import DysphoniaModel, ModelPerformance
 from voxfold_classification.dysphonia.judging import Policy

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from voxfold.corpora.listing import read_meanings
 from voxfold.corpus_screening import screen_corpus
-from voxfold.evaluation.files import explaining, write_file
 from voxfold.models.labels import read_labels
 from voxfold.terminal import printable
+from voxfold.user_files import explaining, write_file
 from voxfold_api.v1.verdict_pb2 import FitModelRequest, FitModelResponse
 from voxfold_classification.corpus.selection import Rules
 from voxfold_classification.fitting_call import check_request, fit_model

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from voxfold.evaluation.files import explaining
+from voxfold.user_files import explaining
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions
 from voxfold_runtime.errors import SetupError

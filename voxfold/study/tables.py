@@ -7,17 +7,15 @@ from itertools import groupby
 from typing import TextIO
 
 from google.protobuf.message import Message
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from voxfold.blocks import print_rendered
 from voxfold.study.detectors import DetectorError
 from voxfold.study.targets import Finding
 from voxfold_api.v1.rig_run_pb2 import RigEstimate, StudyCondition
 from voxfold_runtime.sheet import Cell, write_sheet
 from voxfold_video.rig.edges import Detector
-
-PIPED_WIDTH = 1000
 
 
 def conditions_csv(results: Sequence[StudyCondition]) -> bytes:
@@ -122,13 +120,8 @@ def _or_blank(found: StudyCondition | RigEstimate, *cells: str) -> list[str]:
 def _print(
     title: str, names: Sequence[str], rows: Iterable[list[str]], file: TextIO | None = None, *, is_text: bool = False
 ) -> None:
-    file = file or sys.stdout
     columns = (Column(name, justify="left" if is_text else "right", overflow="fold") for name in names)
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(Text, row))
-    console = Console(file=file, width=None if file.isatty() else PIPED_WIDTH)
-    with console.capture() as captured:
-        console.print(table)
-    text = "\n".join(["", *[title] * bool(title), *(line.rstrip() for line in captured.get().splitlines())])
-    print(text.encode(console.encoding, "backslashreplace").decode(console.encoding), file=file, flush=True)
+    print_rendered("", *([Text(title)] if title else []), table, file=file)

@@ -4,14 +4,16 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import TextIO
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
 from voxfold.terminal import printable
 
 PIPED_WIDTH = 1000
+"""In a file or a pipe, each line stays whole."""
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,23 @@ Block = Grid | str
 
 
 def print_blocks(blocks: Sequence[Block]) -> None:
-    console = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
+    shown: list[RenderableType] = []
+    for number, block in enumerate(blocks):
+        if number and (isinstance(block, Grid) or isinstance(blocks[number - 1], Grid)):
+            shown.append("")
+        shown.append(_table(block) if isinstance(block, Grid) else _text(block))
+    print_rendered(*shown)
+
+
+def print_rendered(*renderables: RenderableType, file: TextIO | None = None) -> None:
+    """Print each on its own lines, without padding at their ends, and with escapes for what the encoding lacks."""
+    file = file or sys.stdout
+    console = Console(file=file, width=None if file.isatty() else PIPED_WIDTH)
     with console.capture() as captured:
-        for number, block in enumerate(blocks):
-            if number and (isinstance(block, Grid) or isinstance(blocks[number - 1], Grid)):
-                console.print()
-            console.print(_table(block) if isinstance(block, Grid) else _text(block))
+        for renderable in renderables:
+            console.print(renderable)
     text = "\n".join(line.rstrip() for line in captured.get().splitlines())
-    print(text.encode(console.encoding, "backslashreplace").decode(console.encoding), flush=True)
+    print(text.encode(console.encoding, "backslashreplace").decode(console.encoding), file=file, flush=True)
 
 
 def block_html(block: Block) -> str:
