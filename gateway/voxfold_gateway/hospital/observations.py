@@ -76,7 +76,7 @@ def _longest_spans(recording: Recording) -> Iterator[tuple[str, Json]]:
         diplophonic = [span for span in spans if span.kind == SPAN_KIND_DIPLOPHONIC]
         longest = max(diplophonic, key=lambda span: span.end_s - span.start_s, default=None)
         for name in codes.OF_SPAN:
-            if not spans:
+            if not (spans or analysis.spans):
                 found = _absent(analysis.absent.get("spans", "No phonation was found."))
             elif longest is None:
                 found = _absent("No span was marked as diplophonic.", "not-applicable")

@@ -91,6 +91,12 @@ def test_a_signed_verdict_is_the_conclusion_and_replaces_the_same_resources():
     assert made(patient={"identifier": "other"})[0]["id"] != before["id"]
 
 
+def test_spans_that_a_clinician_removed_are_not_taken_for_silence():
+    _, observations = made(review=REVIEW | {"spans_corrected": True})
+    reason = observations["audio.diplophonic.f1_hz"]["dataAbsentReason"]
+    assert (code_of(reason), reason["text"]) == ("not-applicable", "No span was marked as diplophonic.")
+
+
 def test_a_failure_and_a_run_of_the_rig_are_no_findings():
     report, observations = made(state="RECORDING_STATE_FAILED", error="The video is cut off.")
     assert (report["status"], observations, report.get("conclusionCode")) == ("cancelled", {}, None)
