@@ -27,9 +27,12 @@ def find_address(folder: Path) -> str | None:
     """None unless a rig is ready on the folder."""
     try:
         with (folder / FILE).open() as file:
-            os.lockf(file.fileno(), os.F_TEST, 0)
-    except (BlockingIOError, PermissionError):
-        return (folder / FILE).read_text().strip() or None
+            try:
+                os.lockf(file.fileno(), os.F_TEST, 0)
+            except (BlockingIOError, PermissionError):
+                return file.read().strip() or None
     except FileNotFoundError:
         pass
+    except OSError as error:
+        raise SetupError(f"{folder} cannot be read ({error.strerror}). Check --data, or use --rig.") from None
     return None

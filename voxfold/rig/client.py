@@ -37,9 +37,9 @@ def locate(data: Path | None, address: str | None) -> tuple[str, str]:
             )
         return address, token
 
-    from voxfold_runtime.settings import load_settings
+    from voxfold_runtime.settings import find_settings
 
-    settings = load_settings(data_dir=data)
+    settings = find_settings(data_dir=data)
     if not (found := find_address(settings.data_dir)):
         raise SetupError(
             f"No rig service is running on {settings.data_dir}. Start `voxfold serve`, or name its folder with --data. "
