@@ -15,7 +15,7 @@ from rich.progress import track
 
 from voxfold.terminal import printable
 from voxfold_phonation.arrays import Bools
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 from voxfold_runtime.slots import count_cores
 from voxfold_runtime.video.folders import image_files
 from voxfold_runtime.video.images import read_picture
@@ -49,7 +49,7 @@ def write_masks(source: Path, out: Path) -> bool:
     except InputError as error:
         raise SetupError(str(error)) from None
     except OSError as error:
-        raise SetupError(f"{error.filename} cannot be used: {error.strerror}.") from None
+        raise SetupError(f"{error.filename} cannot be used: {with_remedy(error)}") from None
     print(f"Wrote {sum(written)} masks into {printable(str(out))}")
     return all(written)
 

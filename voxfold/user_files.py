@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def explaining(path: Path | None = None) -> Iterator[None]:
     except OSError as error:
         if not path:
             raise
-        raise SetupError(f"{prefix}{error.strerror or error}.") from None
+        raise SetupError(f"{prefix}{with_remedy(error)}") from None
 
 
 def write_file(path: Path, content: bytes) -> None:

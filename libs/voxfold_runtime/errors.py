@@ -1,6 +1,17 @@
 """The errors whose messages are written for users."""
 
+import errno
 from enum import Enum
+
+REMEDIES = {
+    errno.ENOENT: "Check the path.",
+    errno.ENOTDIR: "Check the path.",
+    errno.EISDIR: "Name a file.",
+    errno.EEXIST: "Choose another name.",
+    errno.EACCES: "Check its permissions.",
+    errno.EROFS: "Choose another folder.",
+    errno.ENOSPC: "Free some space.",
+}
 
 
 class InputError(Exception):
@@ -46,6 +57,15 @@ class OutageError(RefusalError):
 
 def invalid(message: str) -> RefusalError:
     return RefusalError(Code.INVALID_ARGUMENT, message)
+
+
+def with_remedy(error: OSError) -> str:
+    """Why a file cannot be used and what to do about it, without its name."""
+    return f"{error.strerror or error}. {REMEDIES.get(error.errno or 0, '')}".rstrip()
+
+
+def how_to_install(extra: str) -> str:
+    return f"In voxfold's environment, run: pip install 'voxfold[{extra}]'"
 
 
 def first_error(error: BaseException) -> BaseException:

@@ -21,4 +21,5 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port))
     except OSError as error:
-        raise SetupError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another port.") from None
+        cause = str(error.strerror).partition(" (")[0]  # The rest repeats the address.
+        raise SetupError(f"Cannot listen on {host}:{port}: {cause}. Choose another port, or 0 for any.") from None

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from voxfold_runtime.blobs import MISSING
-from voxfold_runtime.errors import InputError, OutageError, SetupError
+from voxfold_runtime.errors import InputError, OutageError, SetupError, how_to_install
 
 try:
     import boto3
@@ -18,7 +18,7 @@ try:
     from botocore.exceptions import BotoCoreError, ClientError
     from urllib3.exceptions import HTTPError
 except ImportError:
-    raise SetupError("VOXFOLD_STORE_URL needs the S3 client. Install voxfold with its extra: voxfold[s3].") from None
+    raise SetupError(f"VOXFOLD_STORE_URL needs the S3 client. {how_to_install('s3')}") from None
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client

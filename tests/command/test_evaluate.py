@@ -70,7 +70,8 @@ def test_zero_is_printed_where_it_is_true_and_infinity_never():
 
 def test_bad_input_is_a_message_and_no_traceback(tmp_path):
     run = voxfold("evaluate", "latent-class", tmp_path / "none.csv")
-    assert (run.returncode, run.stdout, run.stderr.endswith("none.csv: No such file or directory.\n")) == (2, "", True)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert run.stderr.endswith("none.csv: No such file or directory. Check the path.\n")
     with pytest.raises(SetupError, match="confidence must be"):
         evaluate("table", 1, 2, 3, 4, "--confidence", 95)
 

@@ -18,7 +18,7 @@ from voxfold.screening.sources import Source
 from voxfold_api.v1.gateway_pb2 import ListRecordingsResponse, UploadHeader
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Patient, Recording
 from voxfold_gateway import graph
-from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError
+from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError, with_remedy
 
 PAGE_SIZE = 500
 
@@ -85,7 +85,7 @@ class AsyncClient:
         try:
             answer = await sending.send(self.connection, paths, header, WAIT_S if wait else 0, unfinished)
         except OSError as error:
-            raise InputError(f"The file cannot be read: {error.strerror}.") from None
+            raise InputError(f"The file cannot be read: {with_remedy(error)}") from None
         return _recording(answer.content)
 
     async def get(self, recording: Recording | str, *, analysis: int = 0) -> Recording:

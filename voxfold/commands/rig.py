@@ -9,7 +9,7 @@ import typer
 from voxfold.commands import rig_study
 from voxfold.commands.options import Data
 from voxfold.commands.rig_study import Json
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 
 if TYPE_CHECKING:
     from voxfold_api.v1.body_cover_pb2 import Phonation
@@ -84,7 +84,7 @@ def plan(
     except InputError as error:
         raise SetupError(str(error)) from None
     except OSError as error:
-        raise SetupError(f"Cannot write {out}: {error.strerror}.") from None
+        raise SetupError(f"Cannot write {out}: {with_remedy(error)}") from None
     print_plan(plan_message(planned), as_json=as_json)
 
 

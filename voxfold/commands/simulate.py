@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 
 USUAL_RATIO = 1.28
 """Real two-oscillator voices have ratios of 1.2 to 1.35."""
@@ -143,5 +143,5 @@ def simulate(
     except (ValueError, InputError) as error:
         raise SetupError(f"This recording cannot be made: {str(error).rstrip('.')}.") from None
     except OSError as error:
-        raise SetupError(f"{out} cannot be written: {error.strerror}.") from None
+        raise SetupError(f"{out} cannot be written: {with_remedy(error)}") from None
     simulation.print_truth(out, truth, as_json=as_json)

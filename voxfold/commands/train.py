@@ -28,14 +28,14 @@ def train(
     from rich.console import Console
     from rich.progress import Progress
 
-    from voxfold_runtime.errors import SetupError
+    from voxfold_runtime.errors import SetupError, how_to_install, with_remedy
     from voxfold_video.segmentation import load_network
     from voxfold_video.training.examples import examples
     from voxfold_video.training.scores import score
     from voxfold_video.training.videos import read_videos, split
 
     if not (find_spec("torch") and find_spec("onnx")):
-        raise SetupError('Training needs PyTorch. In voxfold\'s folder, run: pip install ".[train]"')
+        raise SetupError(f"Training needs PyTorch. {how_to_install('train')}")
     if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
         raise SetupError(f"The model cannot be written to {out}. Name a file in a folder that you may write to.")
     training, held_out = split(read_videos(folder))
@@ -52,7 +52,7 @@ def train(
     try:
         out.write_bytes(content)
     except OSError as error:
-        raise SetupError(f"The model cannot be written to {out}: {error.strerror}.") from error
+        raise SetupError(f"The model cannot be written to {out}: {with_remedy(error)}") from error
     network = load_network(out)
     typer.echo(f"Wrote {out} (digest {network.digest}).")
     typer.echo(f"Held-out Dice: {score(held_out, network)}.")

@@ -10,7 +10,7 @@ import typer
 
 from voxfold.commands.options import Data
 from voxfold.terminal import printable
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import SetupError, with_remedy
 
 if TYPE_CHECKING:
     from voxfold_gateway.storage.backups import Copied
@@ -65,7 +65,7 @@ def _copy(done: str, work: Callable[["Settings", Path], "Copied"], settings: "Se
     try:
         copied = work(settings, folder)
     except OSError as error:
-        raise SetupError(f"{error.filename or folder} cannot be used: {error.strerror}.") from None
+        raise SetupError(f"{error.filename or folder} cannot be used: {with_remedy(error)}") from None
     except OperationalError:
         raise SetupError("The database went away in the middle. Run the command again.") from None
     print(f"{done} {copied.recordings} recordings with {copied.files} files.")

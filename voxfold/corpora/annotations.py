@@ -15,7 +15,7 @@ from voxfold_classification.corpus.selection import ABSENT, Interval, Label, Rul
 from voxfold_classification.corpus.textgrid import read_textgrid
 from voxfold_classification.corpus.tiers import Mark, Tier
 from voxfold_classification.corpus.video_quality import VideoLabels
-from voxfold_runtime.errors import InputError
+from voxfold_runtime.errors import InputError, with_remedy
 from voxfold_runtime.sheet import Sheet, read_sheet
 from voxfold_runtime.sheet_words import word
 
@@ -34,7 +34,7 @@ def opened(path: Path) -> Iterator[BufferedReader]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
+        raise InputError(f"{path}: {with_remedy(error)}") from None
     except UnicodeEncodeError:
         raise InputError(f"{path}: The name cannot be opened in this locale. Set LC_ALL=C.UTF-8.") from None
     except InputError as error:

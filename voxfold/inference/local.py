@@ -11,7 +11,7 @@ from voxfold_gateway.exports.cycle_figure import cycle_png
 from voxfold_gateway.exports.inference_words import CAUTION, LABELS, interval, weaker_fold
 from voxfold_inference.folds_call import infer_folds
 from voxfold_runtime.blobs import NamedFiles, Store
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 from voxfold_runtime.message_json import to_json
 
 TABLE = Media(key="table")
@@ -35,7 +35,7 @@ def infer_file(file: Path, options: api.InferenceOptions, plot: Path | None, *, 
             else:
                 plot.write_bytes(cycle_png(inference))
         except OSError as error:
-            raise SetupError(f"{plot} cannot be written: {error.strerror}.") from None
+            raise SetupError(f"{plot} cannot be written: {with_remedy(error)}") from None
 
 
 def infer_file_on_grid(file: Path, request: api.InferOnGridRequest, *, as_json: bool) -> None:
@@ -55,7 +55,7 @@ def _call(file: Path, handler: Callable[[Store], _Response]) -> _Response:
     except InputError as error:
         raise SetupError(str(error)) from None
     except OSError as error:
-        raise SetupError(f"{error.filename or file} cannot be used: {error.strerror}.") from None
+        raise SetupError(f"{error.filename or file} cannot be used: {with_remedy(error)}") from None
 
 
 def _estimate_blocks(inference: api.Inference) -> list[Block]:

@@ -15,7 +15,7 @@ from voxfold.terminal import printable
 from voxfold_api.v1 import rig_pb2 as api
 from voxfold_api.v1.rig_run_pb2 import RigRun
 from voxfold_rig.states import VIRTUAL
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import SetupError, with_remedy
 from voxfold_runtime.message_json import to_json
 from voxfold_runtime.video.recognition import RIG_RUN_SUFFIX
 
@@ -106,5 +106,5 @@ def _new_file(path: Path) -> Iterator[BinaryIO]:
     except BaseException as error:
         path.unlink()
         if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
-            raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+            raise SetupError(f"Cannot write {path}: {with_remedy(error)}") from None
         raise

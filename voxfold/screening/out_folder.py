@@ -15,6 +15,7 @@ from voxfold_gateway import graph
 from voxfold_gateway.exports.files import BATCH_EXPORTS, DRAWN_EXPORTS, RECORDING_EXPORTS, fhir_json
 from voxfold_gateway.views.catalogue import MAKE_VIEW, why_absent
 from voxfold_runtime.blobs import NamedFiles
+from voxfold_runtime.errors import with_remedy
 from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
 
 DRAWING = "voxfold.screening.drawing"
@@ -90,6 +91,6 @@ def write_files(folder: Path, files: Mapping[str, bytes | None]) -> bool:
             else:
                 (folder / name).write_bytes(content)
     except OSError as error:
-        print(printable(f"Error: could not write into {folder}: {error.strerror}."), file=sys.stderr)
+        print(printable(f"Error: could not write into {folder}: {with_remedy(error)}"), file=sys.stderr)
         return False
     return True

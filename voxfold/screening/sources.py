@@ -12,7 +12,7 @@ from pathlib import Path
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_gateway import graph, stepping
 from voxfold_runtime.dicom.recognition import is_dicom, require_reader
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 from voxfold_runtime.video.folders import IMAGE_SUFFIXES, image_files, pack_images, refuse_gaps
 from voxfold_runtime.video.recognition import VIDEO_SUFFIXES, find_sidecar, is_video, rig_run_path
 
@@ -51,7 +51,7 @@ class Source:
         try:
             paths = self._own_parts(scratch)
         except OSError as error:
-            raise InputError(f"The file cannot be read: {error.strerror}.") from None
+            raise InputError(f"The file cannot be read: {with_remedy(error)}") from None
         if "audio" in paths.keys() & self.companions:
             read_parts(paths)  # A file that is missing gets that reason instead.
             raise InputError("--audio adds a microphone's recording to a video, and this file is no video.")
@@ -148,4 +148,4 @@ def _sha256(part: str, path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise InputError(f"The {part} file cannot be read: {error.strerror}.") from None
+        raise InputError(f"The {part} file cannot be read: {with_remedy(error)}") from None

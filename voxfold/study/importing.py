@@ -5,7 +5,7 @@ from pathlib import Path
 from voxfold_api.v1.rig_run_pb2 import RigRun
 from voxfold_rig.config import Motion
 from voxfold_rig.plan import DEFAULT_DURATION_S
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 from voxfold_runtime.rig_run import parse_run, read_run, run_json
 from voxfold_runtime.video.recognition import rig_run_path
 from voxfold_runtime.video.source import stated_rate
@@ -35,5 +35,5 @@ def import_video(video: Path, saved: Path | None, stated: RigRun) -> Path:
     except InputError as error:
         raise SetupError(str(error)) from None
     except OSError as error:
-        raise SetupError(f"{error.filename or video}: {error.strerror}.") from None
+        raise SetupError(f"{error.filename or video}: {with_remedy(error)}") from None
     return path

@@ -11,7 +11,7 @@ from pathlib import Path
 from voxfold.screening.sources import FEWEST_FRAMES, Source
 from voxfold_runtime.audio_file import RATE_RANGE_HZ, read_audio
 from voxfold_runtime.declared_length import Length, check_length
-from voxfold_runtime.errors import InputError
+from voxfold_runtime.errors import InputError, with_remedy
 from voxfold_runtime.video import recognition
 from voxfold_runtime.video.folders import LAST_NUMBER, image_files, refuse_gaps
 from voxfold_runtime.video.images import read_picture
@@ -57,7 +57,7 @@ def inspect(path: Path, sidecar: Path | None, *, same_take_s: float) -> Inspecti
     except InputError as error:
         return Inspection(is_video, State.UNREADABLE, str(error))
     except OSError as error:  # Windows lets nobody read a file that is being copied.
-        return Inspection(is_video, State.UNREADABLE, f"The file cannot be read: {error.strerror}.")
+        return Inspection(is_video, State.UNREADABLE, f"The file cannot be read: {with_remedy(error)}")
 
 
 def _audio(path: Path) -> Inspection:

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import SetupError, how_to_install
 
 FILE = "voxfold.db"
 LOCK_WAIT_S = 30
@@ -123,7 +123,7 @@ def _postgresql(address: str) -> Engine:
     except (ArgumentError, ValueError):
         raise SetupError("VOXFOLD_DATABASE_URL must read postgresql://USER:PASSWORD@HOST:PORT/NAME.") from None
     except ImportError:
-        message = "VOXFOLD_DATABASE_URL needs a driver. Install voxfold with its extra: voxfold[postgresql]."
+        message = f"VOXFOLD_DATABASE_URL needs a driver. {how_to_install('postgresql')}"
         raise SetupError(message) from None
 
     @event.listens_for(engine, "handle_error")

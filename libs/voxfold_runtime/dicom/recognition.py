@@ -4,12 +4,12 @@ import re
 from importlib.util import find_spec
 from typing import BinaryIO
 
-from voxfold_runtime.errors import InputError
+from voxfold_runtime.errors import InputError, how_to_install
 
 PREAMBLE_BYTES = 128
 DICOM_START = rb".{128}DICM\x02\x00"
 """The preamble, the prefix and the group of the first element."""
-INSTALL = "Install voxfold with its extra: voxfold[dicom]."
+INSTALL = how_to_install("dicom")
 
 
 def is_dicom(file: BinaryIO) -> bool:

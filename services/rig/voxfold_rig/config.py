@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from voxfold_phonation.rig_folds import HOLD_GAP_MM, THESIS_SHAPE, FoldShape
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import InputError, SetupError, with_remedy
 from voxfold_runtime.text_file import read_text
 
 MAX_FILE_BYTES = 1 << 20
@@ -122,7 +122,7 @@ def read_config(path: Path | None) -> RigConfig:
             raise InputError("The file is empty. `voxfold rig config` prints one to start from.")
         return RigConfig.model_validate(tomllib.loads(text))
     except OSError as error:
-        raise SetupError(f"Cannot read the rig's config file {path}: {error.strerror}.") from None
+        raise SetupError(f"Cannot read the rig's config file {path}: {with_remedy(error)}") from None
     except InputError as error:
         raise SetupError(f"{path}: {error}") from None
     except ValidationError as error:

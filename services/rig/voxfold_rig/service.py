@@ -17,7 +17,7 @@ from voxfold_rig.drivers.virtual import VirtualDriver
 from voxfold_rig.filming import aim_camera, film
 from voxfold_rig.messages import plan_message
 from voxfold_rig.plan import DEFAULT_DURATION_S, Plan, plan_run
-from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError, invalid
+from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError, how_to_install, invalid
 from voxfold_runtime.grpc_server import Authenticate, RpcHandler, serve_grpc
 from voxfold_runtime.phonation_message import read_phonation
 from voxfold_runtime.rig_run import run_message
@@ -67,7 +67,7 @@ def _driver(config: RigConfig) -> Driver:
     try:
         from voxfold_rig.drivers.grbl import GrblDriver
     except ModuleNotFoundError:
-        raise SetupError("A real rig needs pyserial: pip install 'voxfold[serial]'.") from None
+        raise SetupError(f"A real rig needs pyserial. {how_to_install('serial')}") from None
     return GrblDriver(config.grbl, config)
 
 

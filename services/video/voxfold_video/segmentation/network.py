@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from voxfold_phonation.arrays import Floats
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import SetupError, with_remedy
 from voxfold_runtime.zip_file import open_zip, read_entry
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "glottis.zip"
@@ -71,7 +71,7 @@ def load_network(path: Path | None = None) -> Network:
         with (path or SHIPPED).open("rb") as file:
             content = file.read(MAX_BYTES)
     except OSError as error:
-        raise SetupError(f"The segmentation model {path or SHIPPED} cannot be read: {error.strerror}.") from error
+        raise SetupError(f"The segmentation model {path or SHIPPED} cannot be read: {with_remedy(error)}") from error
     try:
         return unpacked(content, path.stem if path else "bagls")
     except ImportError:
