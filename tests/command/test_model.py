@@ -8,7 +8,7 @@ from tests.sounds import saved, vowel
 from voxfold.commands.model import app
 from voxfold.corpora.listing import read_meanings
 from voxfold.corpus_screening import Excerpt
-from voxfold.models.labels import Label, read_labels
+from voxfold.models.labels import LabelledExcerpt, read_labels
 from voxfold.models.options import classification_options
 from voxfold_classification.corpus.selection import Rules
 from voxfold_gateway.roles import Role
@@ -106,8 +106,8 @@ def labels_of(folder, text, encoding="utf-8"):
 )
 def test_labels_are_the_same_however_a_spreadsheet_saved_them(tmp_path, text, encoding):
     assert labels_of(tmp_path, text, encoding) == [
-        Label(Excerpt(tmp_path / "vowels/Müller.wav", end_s=1.5), "7", False),
-        Label(Excerpt(tmp_path / "vowels/b.wav"), "b", True),
+        LabelledExcerpt(Excerpt(tmp_path / "vowels/Müller.wav", end_s=1.5), "7", False),
+        LabelledExcerpt(Excerpt(tmp_path / "vowels/b.wav"), "b", True),
     ]
 
 

@@ -19,7 +19,8 @@ FileName = str | os.PathLike[str]
 
 WAIT_S = 30
 """How long the gateway is asked to hold a request for the result."""
-TIMEOUT = httpx.Timeout(2 * WAIT_S, connect=10)
+CONNECT_S = 10
+TIMEOUT = httpx.Timeout(2 * WAIT_S, connect=CONNECT_S)
 OUTAGE_S = 120.0
 RETRY_S = 0.5
 NEW_OUTAGE_S = 5 + 2 * WAIT_S

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import httpx
 
-from voxfold.client.connection import NOT_A_GATEWAY, RECORDINGS, WAIT_S, Connection
+from voxfold.client.connection import CONNECT_S, NOT_A_GATEWAY, RECORDINGS, WAIT_S, Connection
 from voxfold_api.v1.gateway_pb2 import UploadHeader
 from voxfold_runtime.errors import Code, InputError, RefusalError, SetupError
 from voxfold_runtime.message_json import to_json
@@ -51,7 +51,7 @@ async def send(
                 params={"wait": wait_s},
                 headers={"Idempotency-Key": header.idempotency_key},
                 files=form,
-                timeout=httpx.Timeout(2 * WAIT_S + large_bytes / SLOWEST_COPY_BYTES_PER_S, connect=10),
+                timeout=httpx.Timeout(2 * WAIT_S + large_bytes / SLOWEST_COPY_BYTES_PER_S, connect=CONNECT_S),
             )
     except RefusalError as refusal:
         if refusal.code is not Code.UNAVAILABLE:

@@ -46,7 +46,7 @@ def screen_cases(corpus: Corpus, settings: AnalysisSettings) -> list[Case]:
     """Each interval's sound is screened alone. A video is screened once, and its findings are cut to each interval."""
     intervals = corpus.selected
     excerpts = [
-        Excerpt(corpus.paths[each.audio.sha256], **_set(each, "", ("start_s", "end_s", "channel")))
+        Excerpt(corpus.paths[each.audio.sha256], **_set_fields(each, "start_s", "end_s", "channel"))
         for each in intervals
     ]
     filmed = list({(each.video.file.sha256, each.video.fps) for each in intervals if each.HasField("video")})
@@ -86,17 +86,18 @@ def cases_csv(cases: Sequence[Case]) -> bytes:
     return write_sheet([["sha256", "start_s", "end_s", "speaker", "label", "verdict", *names, "reasons"], *rows])
 
 
-def _set(message: Message, prefix: str, names: Sequence[str] = ()) -> dict[str, Any]:
+def _set_fields(message: Message, *names: str, prefix: str = "") -> dict[str, Any]:
     """The fields that are set, of those named or else of all."""
     return {prefix + field.name: value for field, value in message.ListFields() if not names or field.name in names}
 
 
 def _heard(recording: Recording) -> dict[str, float]:
     audio = recording.audio
-    features = _set(recording, "", ["dysphonia_probability"]) | _set(audio.diagram, "diagram_")
+    features = _set_fields(recording, "dysphonia_probability") | _set_fields(audio.diagram, prefix="diagram_")
     if audio.diagram.HasField("sq2_db"):
         features["diagram_gain_db"] = round(audio.diagram.sq2_db - audio.diagram.sq1_db, 6)  # As in Table 2.8.
-    features |= _set(audio.measures, "") | _set(audio.avqi, "avqi_", ["index"]) | _set(audio.vowel, "vowel_")
+    features |= _set_fields(audio.measures) | _set_fields(audio.avqi, "index", prefix="avqi_")
+    features |= _set_fields(audio.vowel, prefix="vowel_")
     return {name: value for name, value in features.items() if name not in NOT_FEATURES}
 
 

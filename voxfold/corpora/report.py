@@ -76,8 +76,9 @@ def summary_blocks(report: ValidationReport) -> list[Block]:
 
 def report_html(report: ValidationReport, cases: Sequence[Case]) -> bytes:
     parts = [HEAD, *map(block_html, summary_blocks(report))]
+    asked = questions(cases)
     for answer in report.questions:
-        question = questions(cases)[answer.name]
+        question = asked[answer.name]
         blocks: list[Block] = [question.about]
         if answer.HasField("when_judged"):
             blocks += [

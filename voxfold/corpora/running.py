@@ -18,6 +18,7 @@ from voxfold_runtime.errors import InputError
 from voxfold_runtime.message_json import to_json
 
 MOST_PROBLEMS = 50
+MAX_SHORTEST_S = 60
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class Reading:
 
     def _rules(self) -> Rules:
         shortest_s = SHORTEST_S if self.shortest_s is None else self.shortest_s
-        if not 0 <= shortest_s <= 60:
-            raise InputError("--shortest is in seconds, from 0 to 60.")
+        if not 0 <= shortest_s <= MAX_SHORTEST_S:
+            raise InputError(f"--shortest is in seconds, from 0 to {MAX_SHORTEST_S}.")
         return Rules(shortest_s, [Exclusion(name) for name in self.ignored], read_meanings(self.meanings))
 
 
@@ -96,13 +97,15 @@ def validate_corpus(
     # Protobuf's maps come in any order, and a rerun should give the same bytes.
     ordered = json.dumps(json.loads(to_json(report)), indent=1, sort_keys=True)
     files = {"report.html": report_html(report, cases), "report.json": f"{ordered}\n".encode()}
-    files |= {f"{report.refitted.id}.json": write_model(model)} if model else {}
+    advice = []
+    if model:
+        files[model_name := f"{report.refitted.id}.json"] = write_model(model)
+        advice.append(f"An admin activates the model with: voxfold model activate {out / model_name}")
     for name, content in files.items():
         write_file(out / name, content)
     if as_json:
         print(to_json(report))
     else:
-        advice = [f"An admin activates the model with: voxfold model activate {out / [*files][-1]}"] if model else []
         print_blocks(
             [*summary_blocks(report), f"Wrote into {out}: {', '.join(files)}, cases.csv, manifest.json", *advice]
         )

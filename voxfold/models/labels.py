@@ -7,26 +7,25 @@ from pathlib import Path
 
 from voxfold.corpora.listing import read_listing
 from voxfold.corpus_screening import Excerpt
-from voxfold_classification.corpus.selection import Label as Group
-from voxfold_classification.corpus.selection import Rules
+from voxfold_classification.corpus.selection import Label, Rules
 from voxfold_runtime.errors import InputError
 
-IS_PATHOLOGICAL = {Group.EUPHONIC: False, Group.DYSPHONIC: True, Group.DIPLOPHONIC: True, Group.PATHOLOGICAL: True}
+IS_PATHOLOGICAL = {Label.EUPHONIC: False, Label.DYSPHONIC: True, Label.DIPLOPHONIC: True, Label.PATHOLOGICAL: True}
 
 
 @dataclass(frozen=True)
-class Label:
+class LabelledExcerpt:
     excerpt: Excerpt
     speaker: str
     pathological: bool
 
 
-def read_labels(path: Path, rules: Rules, *, only: str = "*") -> tuple[list[Label], int]:
+def read_labels(path: Path, rules: Rules, *, only: str = "*") -> tuple[list[LabelledExcerpt], int]:
     """The labels of the files that match `only`, and how many such rows have none."""
     entries = [each for each in read_listing(path, rules) if fnmatchcase(os.path.relpath(each.file, path.parent), only)]
     if not entries:
         raise InputError(f'No file matches "{only}". Give the path from the table\'s folder, with * for any letters.')
-    labels: dict[Excerpt, Label] = {}
+    labels: dict[Excerpt, LabelledExcerpt] = {}
     for entry in entries:
         if entry.label is None or entry.label not in IS_PATHOLOGICAL:
             continue
@@ -35,5 +34,5 @@ def read_labels(path: Path, rules: Rules, *, only: str = "*") -> tuple[list[Labe
         excerpt = Excerpt(entry.file.resolve(), entry.start_s, entry.end_s, int(entry.channel or 0) or None)
         if excerpt in labels:
             raise InputError(f"Line {entry.line} repeats an earlier row's file. Keep one, or give start_s and end_s.")
-        labels[excerpt] = Label(excerpt, entry.speaker, IS_PATHOLOGICAL[entry.label])
+        labels[excerpt] = LabelledExcerpt(excerpt, entry.speaker, IS_PATHOLOGICAL[entry.label])
     return list(labels.values()), len(entries) - len(labels)
