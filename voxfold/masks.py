@@ -10,9 +10,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
+from voxfold.progress import showing_progress
 from voxfold.terminal import printable
 from voxfold_phonation.arrays import Bools
 from voxfold_runtime.errors import InputError, SetupError, with_remedy
@@ -29,7 +28,7 @@ def write_masks(source: Path, out: Path) -> bool:
     """Say whether every frame got its mask."""
     if out.resolve() == source.resolve():
         raise SetupError("The masks would overwrite the images. Choose another folder for --masks.")
-    network, console = chosen_network(), Console(stderr=True)
+    network, written = chosen_network(), []
     try:
         frames = image_files(source) if source.is_dir() else None
         if frames == []:
@@ -37,15 +36,10 @@ def write_masks(source: Path, out: Path) -> bool:
                 "The folder holds no PNG, TIFF, BMP or JPEG image, other than masks. Name the folder of frames."
             )
         results = _of_images(frames, network, out) if frames else _of_video(source, network, out)
-        shown = track(
-            results,
-            "Segmenting",
-            len(frames) if frames else None,
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        )
-        written = list(shown)
+        with showing_progress("Segmenting", len(frames) if frames else None) as count:
+            for result in results:
+                written.append(result)
+                count()
     except InputError as error:
         raise SetupError(str(error)) from None
     except OSError as error:

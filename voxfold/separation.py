@@ -4,6 +4,7 @@ import asyncio
 import sys
 from pathlib import Path
 
+from voxfold.progress import showing_progress
 from voxfold.screening.out_folder import write_files
 from voxfold.screening.sources import read_parts
 from voxfold.services import MODULES
@@ -23,7 +24,8 @@ DEADLINE_S = 3600
 def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *, as_json: bool) -> None:
     if file.resolve() in [(out / f"{name}.wav").resolve() for name in ("first", "second", "residual")]:
         raise SetupError("The sources would overwrite the file that they come from. Choose another --out.")
-    response = asyncio.run(_call(file, request))
+    with showing_progress("Separating"):
+        response = asyncio.run(_call(file, request))
     marks = response.cycle_marks
     tiers = span_tiers(response.spans, response.duration_s)
     if request.with_cycle_marks:

@@ -1,12 +1,15 @@
 """Writing synthetic recordings to files."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
+from voxfold.progress import showing_progress
 from voxfold.terminal import printable
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span
@@ -28,7 +31,14 @@ def write_sound(path: Path, samples: Floats, rate_hz: int) -> None:
 
 def write_simulation(path: Path, film: Film, rate_hz: int) -> None:
     """The video, with its sound as the file's own track."""
-    write_video(path, film.blocks(), film.recipe.fps, (film.sound(rate_hz), rate_hz))
+    with showing_progress("Drawing frames", film.recipe.frames) as count:
+
+        def blocks() -> Iterator[NDArray[np.uint8]]:
+            for block in film.blocks():
+                yield block
+                count(len(block))
+
+        write_video(path, blocks(), film.recipe.fps, (film.sound(rate_hz), rate_hz))
 
 
 def write_voice(path: Path, *, rate_hz: int, seed: int, model: str, vowel: str, **voice: Any) -> Truth:

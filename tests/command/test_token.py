@@ -1,6 +1,9 @@
 import httpx
+import pytest
 
 from tests.suite import bearer, voxfold
+from voxfold.cli import app
+from voxfold_runtime.errors import SetupError
 
 
 def test_a_token_works_at_once_is_stored_only_as_a_hash_and_stops_when_revoked(suite):
@@ -16,6 +19,13 @@ def test_a_token_works_at_once_is_stored_only_as_a_hash_and_stops_when_revoked(s
     assert row[1:4] == ["main", "device", "[red]booth"]
     assert voxfold("token", "revoke", row[0], *data).returncode == 0
     assert status() == 401
+
+
+@pytest.mark.parametrize("command", [["token", "list"], ["token", "link", "--name", "Ada"], ["restore", "absent"]])
+def test_a_mistyped_folder_is_refused_and_not_made(command, tmp_path):
+    with pytest.raises(SetupError):
+        app([*command, "--data", str(tmp_path / "slip")], standalone_mode=False)
+    assert not (tmp_path / "slip").exists()
 
 
 def test_a_site_whose_name_would_be_a_wildcard_on_the_broker_is_refused(tmp_path):

@@ -25,17 +25,17 @@ app = typer.Typer(
 
 
 @contextmanager
-def _database(data: Path | None) -> Iterator["Database"]:
+def _database(data: Path | None, *, may_be_new: bool = False) -> Iterator["Database"]:
     from voxfold.terminal import printable
-    from voxfold_gateway.storage.database import Database
-    from voxfold_runtime.settings import load_settings
+    from voxfold_gateway.storage.database import Database, existing_database
+    from voxfold_runtime.settings import find_settings, load_settings
 
-    settings = load_settings(data_dir=data)
-    if not settings.database_url and not any((folder := settings.data_dir).iterdir()):
+    settings = (load_settings if may_be_new else find_settings)(data_dir=data)
+    if may_be_new and not settings.database_url and not any((folder := settings.data_dir).iterdir()):
         typer.echo(
             f"{printable(str(folder))} is a new data folder: only a suite that serves it knows its tokens.", err=True
         )
-    with closing(Database(settings.database)) as database:
+    with closing(Database(settings.database) if may_be_new else existing_database(settings)) as database:
         try:
             yield database
         except RefusalError as refusal:
@@ -53,7 +53,7 @@ def create(
     """Print a new token. Only its hash is stored, so it is shown this once."""
     from voxfold_gateway.tokens import create_token
 
-    with _database(data) as database:
+    with _database(data, may_be_new=True) as database:
         print(database.transact(create_token, role, site, name, days))
 
 
@@ -71,10 +71,10 @@ def link(
     from voxfold.suite.links import application_url
     from voxfold_gateway.clinic.sessions import create_link
     from voxfold_gateway.tokens import person
-    from voxfold_runtime.settings import load_settings
+    from voxfold_runtime.settings import find_settings
 
-    address = application_url(url, load_settings(data_dir=data).data_dir)
-    with _database(data) as database:
+    address = application_url(url, find_settings(data_dir=data).data_dir)
+    with _database(data, may_be_new=True) as database:
         print(database.transact(create_link, address, database.transact(person, Role(role), site, name.strip())))
 
 

@@ -47,6 +47,8 @@ def restore(
 
     if find_settings(data_dir=data).data_dir.resolve().is_relative_to(folder.resolve()):
         raise SetupError("The data folder would be the backup itself, or lie inside it. Choose another with --data.")
+    if not folder.is_dir():
+        raise SetupError(f"{folder} is no folder. Name the one that `voxfold backup` wrote.")
     _copy("Restored", backups.restore, load_settings(data_dir=data), folder)
 
 
@@ -61,9 +63,12 @@ def broker_users() -> None:
 def _copy(done: str, work: Callable[["Settings", Path], "Copied"], settings: "Settings", folder: Path) -> None:
     from sqlalchemy.exc import OperationalError
 
+    from voxfold.progress import showing_progress
+
     os.umask(0o077)
     try:
-        copied = work(settings, folder)
+        with showing_progress("Copying and checking"):
+            copied = work(settings, folder)
     except OSError as error:
         raise SetupError(f"{error.filename or folder} cannot be used: {with_remedy(error)}") from None
     except OperationalError:

@@ -97,7 +97,7 @@ def _require_empty(connection: Connection, name: str) -> None:
 
 def _verified_sums(folder: Path) -> dict[str, str]:
     if not (folder / SUMS).is_file():
-        raise SetupError(f"{folder} has no {SUMS}, so it is not a backup, or one that was never finished.")
+        raise SetupError(f"{folder} has no {SUMS}, so it is not a backup, or one that was never finished. Use another.")
     lines = [
         SUM.fullmatch(line) for line in (folder / SUMS).read_text("utf-8-sig", errors="replace").strip().splitlines()
     ]

@@ -1,0 +1,33 @@
+"""Showing on a terminal that work goes on."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    SpinnerColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
+
+
+@contextmanager
+def showing_progress(
+    doing: str, total: int | None = None, *, beside_json: bool = False
+) -> Iterator[Callable[..., None]]:
+    """Gives the function that counts, by default one. JSON lines on the same terminal are their own progress."""
+    console = Console(stderr=True)
+    hidden = not console.is_terminal or (beside_json and sys.stdout.isatty())
+    counting = (
+        (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if (total or 0) > 1 else (TimeElapsedColumn(),)
+    )
+    with Progress(
+        SpinnerColumn(), doing, *counting, console=console, transient=True, redirect_stdout=False, disable=hidden
+    ) as progress:
+        task = progress.add_task("", total=total)
+        yield partial(progress.advance, task)
