@@ -35,7 +35,7 @@ def sideband_hz(frames: Frames, start: int, carrier_hz: Floats, divisor: Floats)
         for at in range(0, len(carrier_hz), BLOCK_FRAMES)
     ]
     levels_db, strengths_db = np.concatenate(outlines, axis=1)
-    levels_db = median_filter(levels_db, LASTING_FRAMES, axes=(0,), mode="mirror")
+    levels_db = _lasting(levels_db)
     valleys_db = np.minimum.accumulate(levels_db, axis=1), np.minimum.accumulate(levels_db[:, ::-1], axis=1)[:, ::-1]
     prominences_db = levels_db - np.maximum(*valleys_db)
     best = np.arange(len(carrier_hz)), prominences_db.argmax(axis=1)
@@ -49,6 +49,13 @@ def sideband_hz(frames: Frames, start: int, carrier_hz: Floats, divisor: Floats)
         & (from_lock > np.maximum(LOCK_REACH_HZ / carrier_hz, LOCK_REACH))
     )
     return np.where(found, carrier_hz * (1 + distances), 0)
+
+
+def _lasting(levels_db: Floats) -> Floats:
+    """Each column's running median. The columns are laid end to end, as SciPy is far quicker in one dimension."""
+    reach = LASTING_FRAMES // 2
+    padded = np.pad(levels_db.T, ((0, 0), (reach, reach)), "reflect")
+    return np.asarray(median_filter(padded.ravel(), LASTING_FRAMES).reshape(padded.shape)[:, reach:-reach].T)
 
 
 def _outlines(frames: Frames, start: int, carrier_hz: Floats) -> Floats:
