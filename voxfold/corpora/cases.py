@@ -23,7 +23,7 @@ from voxfold_gateway.graph import GLOTTIS, verdict_name
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.sheet import write_sheet
 
-NOT_FEATURES = ("vowel_duration_s", "vowel_f0_hz", "vowel_background_share")
+NOT_FEATURES = ("vowel_duration_s", "vowel_f0_hz", "vowel_background_share", "vowel_echo_db")
 """They describe the recording, or repeat another."""
 
 

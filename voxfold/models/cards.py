@@ -42,7 +42,8 @@ def card_blocks(model: DysphoniaModel, *, shipped: ModelPerformance | None = Non
         "The first regression whose measures a recording has is used.",
         f"Scope: a held /a/ at {scope.lowest_f0_hz:.0f} to {scope.highest_f0_hz:.0f} Hz, with a bandwidth of "
         f"{scope.least_bandwidth_hz:.0f} Hz or more, {'also' if scope.lossy else 'not'} compressed with loss, and with "
-        f"up to {scope.most_background_share:.0%} of its noise from the background.",
+        f"up to {scope.most_background_share:.0%} of its noise from the background and an echo of up to "
+        f"{scope.most_echo_db:.0f} dB.",
     ]
 
 
