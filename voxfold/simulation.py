@@ -38,7 +38,11 @@ def write_simulation(path: Path, film: Film, rate_hz: int) -> None:
                 yield block
                 count(len(block))
 
-        write_video(path, blocks(), film.recipe.fps, (film.sound(rate_hz), rate_hz))
+        try:
+            write_video(path, blocks(), film.recipe.fps, (film.sound(rate_hz), rate_hz))
+        except KeyboardInterrupt:  # The frames so far would pass for a whole video.
+            path.unlink(missing_ok=True)
+            raise
 
 
 def write_voice(path: Path, *, rate_hz: int, seed: int, model: str, vowel: str, **voice: Any) -> Truth:

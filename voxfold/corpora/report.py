@@ -58,7 +58,7 @@ def summary_blocks(report: ValidationReport) -> list[Block]:
         for question in report.questions
     ]
     blocks: list[Block] = [
-        f"Corpus {report.corpus_id}: {report.cases} cases of {report.speakers} speakers.",
+        f"Corpus {report.corpus_id}. Cases: {report.cases}. Speakers: {report.speakers}.",
         *([f"Intervals excluded: {_pairs(report.exclusions)}."] if report.exclusions else []),
         Grid(("Label / verdict", *given), [(label, *(str(row[v]) for v in given)) for label, row in counts.items()]),
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from voxfold.blocks import Block, Grid, print_blocks
 from voxfold.corpora.listing import read_listing, read_meanings
 from voxfold.corpora.manifest import Corpus, freeze, manifest_bytes, thaw
+from voxfold.progress import showing_progress
 from voxfold.terminal import printable
 from voxfold.user_files import write_file
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions, FitModelRequest
@@ -32,13 +33,14 @@ class Reading:
     shortest_s: float | None
 
     def corpus(self, source: Path) -> Corpus:
-        if source.suffix.lower() != ".json":
-            rules = self._rules()
-            corpus = freeze(read_listing(source, rules, label=self.label, media=self.media), rules)
-        elif self.label or self.meanings or self.ignored or self.shortest_s is not None:
-            raise InputError("A manifest's labels and rules are frozen. To change them, freeze the list again.")
-        else:
-            corpus = thaw(source, self.media or source.parent)
+        with showing_progress("Reading the corpus"):
+            if source.suffix.lower() != ".json":
+                rules = self._rules()
+                corpus = freeze(read_listing(source, rules, label=self.label, media=self.media), rules)
+            elif self.label or self.meanings or self.ignored or self.shortest_s is not None:
+                raise InputError("A manifest's labels and rules are frozen. To change them, freeze the list again.")
+            else:
+                corpus = thaw(source, self.media or source.parent)
         more = [f"And {len(corpus.problems) - MOST_PROBLEMS} more."] if len(corpus.problems) > MOST_PROBLEMS else []
         for line in [*corpus.remarks, *corpus.problems[:MOST_PROBLEMS], *more]:
             print(printable(line), file=sys.stderr)
@@ -92,15 +94,17 @@ def validate_corpus(
     write_file(out / "manifest.json", manifest_bytes(corpus.manifest))
     cases = screen_cases(corpus, AnalysisSettings(classification=options))
     write_file(out / "cases.csv", cases_csv(cases))
-    report = validate(corpus.manifest, cases, options or ClassificationOptions(), rule=rule, seed=seed)
-    model = refitted_model(refit, cases, report) if refit else None
+    with showing_progress("Making the report"):
+        report = validate(corpus.manifest, cases, options or ClassificationOptions(), rule=rule, seed=seed)
+        model = refitted_model(refit, cases, report) if refit else None
+        page = report_html(report, cases)
     # Protobuf's maps come in any order, and a rerun should give the same bytes.
     ordered = json.dumps(json.loads(to_json(report)), indent=1, sort_keys=True)
-    files = {"report.html": report_html(report, cases), "report.json": f"{ordered}\n".encode()}
+    files = {"report.html": page, "report.json": f"{ordered}\n".encode()}
     advice = []
     if model:
         files[model_name := f"{report.refitted.id}.json"] = write_model(model)
-        advice.append(f"An admin activates the model with: voxfold model activate {out / model_name}")
+        advice.append(f"To use the model in a suite, run: voxfold model activate {out / model_name} --data DIR")
     for name, content in files.items():
         write_file(out / name, content)
     if as_json:

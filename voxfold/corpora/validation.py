@@ -48,7 +48,7 @@ def validate(
     for name, question in questions(cases).items():
         with_, without = len(question.with_it), len(question.without_it)
         if not (with_ and without):
-            report.absent[name] = f"The corpus has {with_} such cases with the condition, and {without} without it."
+            report.absent[name] = f"Such cases with the condition: {with_}. Without it: {without}."
             continue
         at_site = options.prevalence if name == "dysphonia" and options.prevalence else None
         report.questions.append(_answer(name, question, rule, seed, at_site))
