@@ -27,7 +27,7 @@ from voxfold_phonation.body_cover.rules import Phonation
 LARYNX = {"act": 0.22, "psub": 1050}
 """None of the thesis's cases."""
 STATED = [text for name, value in LARYNX.items() for text in (f"--{name}", str(value))]
-CONDITIONS = ([3], [32], [16]), ([3], [16, 32], [16]), ([1, 3, 5, 7, 9], [16, 32], [8, 16])
+CONDITIONS = ([3], [32], [16]), ([3], [16, 32], [16]), ([0.5, 1, 1.5, 2, 3], [16, 32], [8, 16])
 
 
 @cache
