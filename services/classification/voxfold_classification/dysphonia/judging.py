@@ -56,7 +56,7 @@ def assess(voice: Voice, model: Model, policy: Policy, *, filmed: bool = False) 
     if margins:
         reasons.append(f"The probability is rough, because {causes}.")
     if dysphonic and not voice.has_pause:
-        reasons.append("A healthy voice can measure so too, with talk in the background, which a pause would show.")
+        reasons.append("Talk in the room can make a healthy voice measure so. To rule it out, record a pause too.")
     return Assessment(dysphonic, probability, reasons)
 
 
