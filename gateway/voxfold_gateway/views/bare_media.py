@@ -4,20 +4,18 @@ Recorders put names into tags, chunks, cover art, headers and even the compresse
 copied: it is decoded as for the analysis, and written anew without loss.
 """
 
-from contextlib import nullcontext
 from typing import BinaryIO, cast
 
 import av
 from av.audio.stream import AudioStream
 
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_gateway.graph import media_key
 from voxfold_gateway.views.catalogue import sound_of
+from voxfold_gateway.views.footage import uploaded_video
 from voxfold_runtime.audio_file import DAMAGED, open_sound, sound_blocks
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.compression_tag import Compression
 from voxfold_runtime.errors import InputError
-from voxfold_runtime.video.reading import open_video
 from voxfold_runtime.video.writing import write_video
 
 
@@ -45,10 +43,5 @@ def write_samples(target: BinaryIO, recording: Recording, store: Store) -> None:
 
 def write_frames(target: BinaryIO, recording: Recording, store: Store) -> None:
     """A Matroska file of the grey frames that were analysed, at their capture rate and without sound."""
-    has_sidecar, fps = any(part.name == "sidecar" for part in recording.parts), recording.video.fps
-    with (
-        store.open_key(media_key(recording.id, "video")) as file,
-        store.open_key(media_key(recording.id, "sidecar")) if has_sidecar else nullcontext() as sidecar,
-        open_video(file, sidecar=sidecar, stated_fps=fps) as video,
-    ):
+    with uploaded_video(recording, store, fps := recording.video.fps) as video:
         write_video(target, video.blocks(), fps)

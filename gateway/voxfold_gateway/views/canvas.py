@@ -11,7 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
-BLUE, RED, GREEN, ORANGE, PINK, SKY = COLOURS = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
+BLUE, RED, GREEN, ORANGE, _, SKY = COLOURS = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 INK, MUTED, RULE, UNUSABLE = "#1a1a1a", "#555555", "#cccccc", "#999999"
 FONT = "DejaVu Sans"
 """It comes with matplotlib."""

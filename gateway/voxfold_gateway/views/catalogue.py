@@ -17,6 +17,7 @@ BARE_SAMPLES, BARE_FRAMES = "samples.wav", "frames.mkv"
 """The media of a research export. No route shows them."""
 
 DISCLAIMER = "voxfold is a screening aid that no regulator has cleared. It does not replace a clinician's examination."
+NO_PHONATION = "No phonation was measured."
 USUAL_MAX_HZ, HIGHEST_HZ, LOWEST_MAX_HZ = 2000, 8000, 100
 USUAL_SIZE_PX, LARGEST_SIZE_PX = (1600, 512), (4096, 1024)
 WINDOW_S = 0.1
@@ -52,13 +53,13 @@ def _why_no_diplophonia_diagram(recording: Recording) -> str | None:
     if any(found.diagram.HasField("sq2_db") for found in (recording.audio, recording.area)):
         return None
     reasons = (found.absent.get("diagram.sq2_db") for found in (recording.audio, recording.area))
-    return next(filter(None, reasons), None) or "No phonation was measured."
+    return next(filter(None, reasons), None) or NO_PHONATION
 
 
 def _why_no_hoarseness_diagram(recording: Recording) -> str | None:
     audio = recording.audio
     missing = [name for name in ("irregularity", "noise") if not audio.measures.HasField(name)]
-    reasons = (audio.absent.get(f"measures.{name}", "No phonation was measured.") for name in missing)
+    reasons = (audio.absent.get(f"measures.{name}", NO_PHONATION) for name in missing)
     return _why_no_sound(recording) or next(reasons, None)
 
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import nullcontext
 from fractions import Fraction
 from itertools import chain, islice
 
@@ -14,17 +13,17 @@ from matplotlib.colors import to_rgb
 from numpy.typing import NDArray
 
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_gateway.graph import media_key
 from voxfold_gateway.views.canvas import ORANGE, SKY
 from voxfold_gateway.views.catalogue import PLAYBACK_FPS
 from voxfold_gateway.views.filmed import Filmed
+from voxfold_gateway.views.footage import uploaded_video
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.video.grey import Grey
-from voxfold_runtime.video.reading import open_video
 
 LONG_SIDE_PX, NARROWEST_PX = 512, 320
 CAPTION_PX = 24
-MOST_GAIN = 4
+BRIGHT_PERCENTILE, BRIGHT_GREY, MOST_GAIN = 99.5, 230, 4
+"""The first frame's brightest tissue, glints aside, is raised to this grey, by no more than this factor."""
 NARROWEST_GAP_PX = 0.3
 """Where the folds are closer, no edge is drawn."""
 FRACTION_BITS = 4
@@ -60,12 +59,7 @@ def edges_px(filmed: Filmed, frame: int, *, mirrored: bool) -> NDArray[np.comple
 
 def _frames(recording: Recording, store: Store, filmed: Filmed) -> Iterator[Grey]:
     """Few formats can be entered at an exact frame, so those before the window are decoded too."""
-    has_sidecar, options = any(part.name == "sidecar" for part in recording.parts), recording.settings.video
-    with (
-        store.open_key(media_key(recording.id, "video")) as file,
-        store.open_key(media_key(recording.id, "sidecar")) if has_sidecar else nullcontext() as sidecar,
-        open_video(file, sidecar=sidecar, stated_fps=options.fps or None) as video,
-    ):
+    with uploaded_video(recording, store, recording.settings.video.fps or None) as video:
         yield from islice(chain.from_iterable(video.blocks()), filmed.first_frame, filmed.first_frame + len(filmed))
 
 
@@ -76,7 +70,7 @@ def _pictures(recording: Recording, store: Store, filmed: Filmed, *, with_outlin
     zoom, gain = np.array([width, height]) / size_px, 0.0
     margin = max(NARROWEST_PX - width, 0) // 2
     for number, grey in enumerate(_frames(recording, store, filmed)):
-        gain = gain or min(max(230 / max(float(np.percentile(grey, 99.5)), 1), 1), MOST_GAIN)
+        gain = gain or min(max(BRIGHT_GREY / max(float(np.percentile(grey, BRIGHT_PERCENTILE)), 1), 1), MOST_GAIN)
         resized = cv2.resize(grey, (width, height), interpolation=cv2.INTER_CUBIC if zoom[0] > 1 else cv2.INTER_AREA)
         picture = cv2.cvtColor(cv2.convertScaleAbs(resized, alpha=gain), cv2.COLOR_GRAY2RGB)
         if with_outline and filmed.usable[number]:
