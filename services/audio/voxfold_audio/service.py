@@ -62,7 +62,7 @@ def separate_sources(request: api.SeparateSourcesRequest, store: Store) -> api.S
         response.absent["interval"] = "No span has two frequencies."
     if request.with_cycle_marks:
         response.cycle_marks.SetInParent()
-        for marks in cycle_marks(sound.samples, sound.rate_hz, sound.spans):
+        for marks in cycle_marks(sound.samples, sound.rate_hz, sound.spans, sources):
             response.cycle_marks.first_s.extend(marks.first_s.tolist())
             response.cycle_marks.second_s.extend(marks.second_s.tolist())
     if request.with_loudness:

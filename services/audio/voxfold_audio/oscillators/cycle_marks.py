@@ -11,7 +11,7 @@ import numpy as np
 
 from voxfold_audio.oscillators.candidates import BLOCK, RATE_HZ
 from voxfold_audio.oscillators.excerpts import resampled_excerpt, resampled_length
-from voxfold_audio.oscillators.separation import separate
+from voxfold_audio.oscillators.separation import Sources
 from voxfold_audio.oscillators.unit_pulse import even_period, pulse_shape, rel_rmse_db
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind
@@ -32,12 +32,11 @@ class SpanMarks:
     reason: str | None
 
 
-def cycle_marks(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> list[SpanMarks]:
+def cycle_marks(samples: Floats, rate_hz: int, spans: Sequence[Span], sources: Sources) -> list[SpanMarks]:
     """Marks for each span: one row in a regular span, and two in a diplophonic or subharmonic one.
 
-    The oscillators are separated first, or the stronger one's pulses would draw the weaker one's marks.
+    They are set in the separated `sources`, or the stronger oscillator's pulses would draw the weaker one's marks.
     """
-    sources = separate(samples, rate_hz, spans)
     return [_mark_span(span, rate_hz, samples, sources.first, sources.second) for span in spans]
 
 
