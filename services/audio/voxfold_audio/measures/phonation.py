@@ -20,15 +20,20 @@ EDGE_S = 0.1
 SHORTEST_SILENCE_S = 0.002
 
 
-def stretches(spans: Sequence[Span]) -> list[tuple[float, float]]:
-    """Start and end of each run of touching spans, which must be in order of time."""
-    runs: list[tuple[float, float]] = []
+def unbroken(spans: Sequence[Span], pause_s: float) -> list[list[Span]]:
+    """The spans, which must be in order of time, parted at each pause of `pause_s` or more."""
+    runs: list[list[Span]] = []
     for span in spans:
-        if runs and span.start_s - runs[-1][1] < TOUCHING_S:
-            runs[-1] = (runs[-1][0], span.end_s)
+        if runs and span.start_s - runs[-1][-1].end_s < pause_s:
+            runs[-1].append(span)
         else:
-            runs.append((span.start_s, span.end_s))
+            runs.append([span])
     return runs
+
+
+def stretches(spans: Sequence[Span]) -> list[tuple[float, float]]:
+    """Start and end of each run of touching spans."""
+    return [(run[0].start_s, run[-1].end_s) for run in unbroken(spans, TOUCHING_S)]
 
 
 def pieces(samples: Floats, rate_hz: int, start_s: float, end_s: float) -> Iterator[tuple[float, Floats]]:

@@ -18,7 +18,8 @@ TOP_BAND, NEXT_BAND = 0.02, 0.08
 """Shares of the peak. A sine spends as long in the first as between the two; a flattened crest far longer."""
 PILED_UP = 1.6
 FRAME_S = 0.04
-SPECTRA = 24
+SPECTRA, POWER_FRAMES = 24, 100
+"""The most frames from which a spectrum, and a power, is taken."""
 OUTLINE_HZ = 300
 CLIFF_RATIOS = (1.14, 1.4)
 CLIFF_DB, LEVEL_DB = 18.0, 5.0
@@ -32,6 +33,8 @@ ANTI_ALIAS_SHARE = 0.88
 PAUSE_MARGIN_S = 0.15
 """Echoes and breath sounds next to phonation are no background."""
 FEWEST_PAUSE_FRAMES = 5
+BACKGROUND_QUANTILE = 0.25
+"""Of the pauses' frames. The louder ones may hold a breath or a word."""
 LOWEST_SNR_DB = 30.0
 HIGHEST_SNR_DB = 100.0
 FULL_BANDWIDTH_HZ = 10_000
@@ -137,7 +140,7 @@ def bandwidth_hz(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> float:
 
 
 def phonation_power(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> float:
-    frames = frames_of(samples, rate_hz, [(span.start_s, span.end_s) for span in spans], 100)
+    frames = frames_of(samples, rate_hz, [(span.start_s, span.end_s) for span in spans], POWER_FRAMES)
     return float(frames.var(axis=1).mean()) if len(frames) else 0.0
 
 
@@ -145,11 +148,11 @@ def pause_frames(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> Floats
     """Frames from between the spans, or none if there are too few."""
     starts_s = [0.0, *(span.end_s + PAUSE_MARGIN_S for span in spans)]
     ends_s = [*(span.start_s - PAUSE_MARGIN_S for span in spans), len(samples) / rate_hz]
-    frames = frames_of(samples, rate_hz, list(zip(starts_s, ends_s, strict=True)), 100)
+    frames = frames_of(samples, rate_hz, list(zip(starts_s, ends_s, strict=True)), POWER_FRAMES)
     return frames if len(frames) >= FEWEST_PAUSE_FRAMES else frames[:0]
 
 
 def background_power(samples: Floats, rate_hz: int, spans: Sequence[Span]) -> float:
     """The power of the quieter frames of the pauses, or 0 if there are too few that hold sound."""
     frames = pause_frames(samples, rate_hz, spans)
-    return float(np.quantile(frames.var(axis=1), 0.25)) if len(frames) else 0.0
+    return float(np.quantile(frames.var(axis=1), BACKGROUND_QUANTILE)) if len(frames) else 0.0

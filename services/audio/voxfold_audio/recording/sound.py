@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from voxfold_audio.measures.correlation import peak_amplitude
 from voxfold_audio.recording import quality
 from voxfold_audio.recording.hum import find_hum, subtract
 from voxfold_audio.recording.tones import is_beep
@@ -15,6 +16,8 @@ from voxfold_phonation.spans import Span
 
 HIGHEST_RATE_HZ = 50_000
 """No analysis uses more."""
+HIGHEST_PEAK = 2
+"""Some programs write floating-point files at the scale of their integers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +42,7 @@ class Sound:
 def prepare(samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bool = False) -> Sound:
     """Clean a mono waveform, find its spans and check its quality. `overwrite` saves a copy of float32 samples."""
     samples = np.array(samples, np.float32, copy=None if overwrite else True, order="C")
-    peak = max(float(samples.max(initial=0)), -float(samples.min(initial=0)))
-    if peak > 2:  # Some programs write floating-point files at the scale of their integers.
+    if (peak := peak_amplitude(samples)) > HIGHEST_PEAK:
         samples /= peak
     if len(samples):
         samples -= samples.mean(dtype=np.float64)

@@ -6,7 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from voxfold_audio.recording.quality import frames_of, phonation_power
+from voxfold_audio.measures.phonation import unbroken
+from voxfold_audio.recording.quality import FRAME_S, frames_of, phonation_power
 from voxfold_audio.recording.sound import Sound
 from voxfold_audio.recording.spectra import Spectra
 from voxfold_phonation.arrays import Floats
@@ -17,6 +18,10 @@ SHORTEST_VOWEL_S = 0.3
 SHORTEST_VOWEL_AMONG_SPEECH_S = 0.9
 """Speech holds steady stretches too, but shorter ones, and without this long a pause on both sides."""
 APART_S = 0.4
+MOSTLY_STEADY_SHARE = 0.7
+"""Where less of the phonation is steady, a steady stretch may be part of speech."""
+JUDGED_S = 10
+"""A stretch is judged by its start."""
 SYLLABLE_FRAMES = 3
 SYLLABLE_DB = 3.0
 """In speech, the level changes by more than this within 120 ms for much of the time."""
@@ -73,17 +78,12 @@ class Tasks:
 
 
 def find_tasks(sound: Sound) -> Tasks:
-    stretches: list[Stretch] = []
-    for span in sound.spans:
-        if stretches and span.start_s - stretches[-1][-1].end_s < PAUSE_S:
-            stretches[-1].append(span)
-        else:
-            stretches.append([span])
+    stretches = unbroken(sound.spans, PAUSE_S)
     durations_s = np.array([total_s(each) for each in stretches])
     pauses_s = np.diff([-np.inf, *(s for each in stretches for s in (each[0].start_s, each[-1].end_s)), np.inf])[::2]
     apart = np.minimum(pauses_s[:-1], pauses_s[1:]) >= APART_S
     steady = np.array([total_s(each) >= SHORTEST_VOWEL_S and _is_steady(sound, each) for each in stretches], bool)
-    if durations_s[steady].sum() < 0.7 * durations_s.sum():
+    if durations_s[steady].sum() < MOSTLY_STEADY_SHARE * durations_s.sum():
         steady &= apart | (durations_s >= SHORTEST_VOWEL_AMONG_SPEECH_S)
     powers = np.array([phonation_power(sound.samples, sound.rate_hz, each) for each in stretches])
     if stretches and not steady.any() and apart[loudest := np.argmax(powers)]:  # A very unsteady patient's vowel.
@@ -113,7 +113,8 @@ def joined(stretches: list[Stretch]) -> list[Span]:
 
 def _frames(sound: Sound, stretch: Stretch) -> Floats:
     start_s = stretch[0].start_s
-    return frames_of(sound.samples, sound.rate_hz, [(start_s, min(stretch[-1].end_s, start_s + 10))], 250)
+    end_s = min(stretch[-1].end_s, start_s + JUDGED_S)
+    return frames_of(sound.samples, sound.rate_hz, [(start_s, end_s)], round(JUDGED_S / FRAME_S))
 
 
 def _is_steady(sound: Sound, stretch: Stretch) -> bool:

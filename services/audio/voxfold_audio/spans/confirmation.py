@@ -63,7 +63,7 @@ def is_second_partial(run: Run, track_hz: Floats, other_hz: Floats) -> bool:
 
 def is_machine_tone(run: Run, track_hz: Floats, voice_hz: Floats) -> bool:
     """Whether a track is a pure tone that holds its frequency while the voice beside it wavers."""
-    spread, voice_spread = (np.ptp(np.quantile(np.log(each), (0.25, 0.75))) for each in (track_hz, voice_hz))
+    spread, voice_spread = log_spread(track_hz), log_spread(voice_hz)
     if run.duration_s < LASTING_S or spread > min(MACHINE_SPREAD, voice_spread / 3):
         return False
     return bool(np.sort(run.own_heights_db(np.outer(track_hz, PARTIALS[1:]), voice_hz))[-2] < OWN_PARTIALS_DB[0])
@@ -91,6 +91,11 @@ def has_two_oscillators(run: Run, f1_hz: Floats, f2_hz: Floats) -> bool:
         and run.duration_s >= LONE_S
     )
     return bool(own_partials or lone_fundamentals)
+
+
+def log_spread(track_hz: Floats) -> float:
+    """The interquartile range of log frequency."""
+    return float(np.ptp(np.quantile(np.log(track_hz), (0.25, 0.75))))
 
 
 def _roughness(track_hz: Floats) -> float:

@@ -22,6 +22,8 @@ SHORTEST_PAIR = 8
 SHORTEST_SERIES = 4
 SHORTEST_SPAN = 6
 """A shorter change of kind is within the blur of the window."""
+SUBHARMONIC_QUANTILE = 0.3
+"""A series is read with a divisor only if all but this share of its frames have subharmonics."""
 JUMP = 0.15
 """A greater step in log frequency between two frames starts a new run."""
 
@@ -102,7 +104,7 @@ def _read_runs(frames: Frames, path: Floats) -> tuple[Ints, Floats]:
         reading = (
             read_pair(frames, start, run[:, F1], run[:, F2], neighbours_hz)
             if run[0, F2]
-            else read_series(frames, start, run[:, F1], int(np.quantile(divisor, 0.3)), neighbours_hz)
+            else read_series(frames, start, run[:, F1], int(np.quantile(divisor, SUBHARMONIC_QUANTILE)), neighbours_hz)
         )
         if reading:
             kinds[start:end] = _KINDS.index(reading.kind)

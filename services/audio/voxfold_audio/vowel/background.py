@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from voxfold_audio.recording.quality import BACKGROUND_QUANTILE
 from voxfold_audio.recording.spectra import Band, Spectra
 
 LOW_BANDS = ((75, 150), (150, 300), (300, 500))
@@ -28,7 +29,7 @@ def background_share(band: Band, noise_db: Mapping[Band, float], pauses: Spectra
     lines_db = [_between(band, low, high, noise_db) for low in LOW_BANDS for high in above]
     estimates_db = [min(lines_db)] if lines_db else []
     if len(pauses.power):
-        estimates_db.append(float(np.quantile(pauses.level_db(band), 0.25)))
+        estimates_db.append(float(np.quantile(pauses.level_db(band), BACKGROUND_QUANTILE)))
     elif band == MID_BAND:
         level_db = noise_db[LOW_BANDS[-1]] + 10 * np.log10(np.ptp(band) / np.ptp(LOW_BANDS[-1]))
         if level_db > noise_db[band] + UNSHAPED_DB:
