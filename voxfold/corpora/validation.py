@@ -16,7 +16,7 @@ from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions, FitModelRequest
 from voxfold_classification import statistics_calls as calls
 from voxfold_classification.corpus.selection import Label
-from voxfold_classification.dysphonia.judging import Policy
+from voxfold_classification.dysphonia.messages import read_policy
 from voxfold_classification.fitting_call import fit_model
 from voxfold_classification.statistics.diagnostic import count_outcomes
 from voxfold_runtime.blobs import NamedFiles
@@ -32,7 +32,7 @@ def validate(
     manifest: CorpusManifest, cases: Sequence[Case], options: ClassificationOptions, *, rule: str, seed: int
 ) -> ValidationReport:
     """`options` are those by which the cases were screened."""
-    policy = {name: f"{getattr(options, name) or getattr(Policy, name):g}" for name in ("prevalence", "threshold")}
+    policy = {name: f"{value:g}" for name, value in asdict(read_policy(options)).items()}
     speakers = {case.interval.speaker for case in cases}
     report = ValidationReport(
         corpus_id=manifest.id,

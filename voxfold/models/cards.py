@@ -7,8 +7,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from voxfold.blocks import Block, Grid
 from voxfold_api.v1.gateway_pb2 import SiteModels
 from voxfold_api.v1.model_pb2 import DysphoniaModel, ModelPerformance
-from voxfold_classification.dysphonia.judging import Policy
-from voxfold_classification.dysphonia.messages import from_message
+from voxfold_classification.dysphonia.messages import from_message, read_policy
 from voxfold_classification.dysphonia.model import MEASURES, Model
 from voxfold_runtime.model_file import model_id
 
@@ -74,11 +73,8 @@ def site_blocks(site: SiteModels) -> list[Block]:
 
 
 def in_force(site: SiteModels) -> str:
-    prevalence, threshold = (
-        site.calibration.prevalence or Policy.prevalence,
-        site.calibration.threshold or Policy.threshold,
-    )
-    return f"Active model: {site.active}. Prevalence: {prevalence:g}. Threshold: {threshold:g}."
+    policy = read_policy(site.calibration)
+    return f"Active model: {site.active}. Prevalence: {policy.prevalence:g}. Threshold: {policy.threshold:g}."
 
 
 def _weights(model: Model) -> Grid:

@@ -4,8 +4,8 @@ from voxfold_api.v1 import span_pb2
 from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_api.v1.audio_pb2 import AudioAnalysis
 from voxfold_api.v1.video_pb2 import VideoAnalysis
-from voxfold_classification.dysphonia.judging import Policy, Unjudged, assess
-from voxfold_classification.dysphonia.messages import from_message, read_voice, shipped_model
+from voxfold_classification.dysphonia.judging import Unjudged, assess
+from voxfold_classification.dysphonia.messages import from_message, read_policy, read_voice, shipped_model
 from voxfold_classification.joining import Finding, join
 from voxfold_classification.verdict import SOUND, VERSION, VIDEO, judge
 from voxfold_runtime.blobs import Store
@@ -29,7 +29,7 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
         raise InputError("A verdict needs the findings of the audio service, the video service or both.")
     check_options(options := request.options)
     model = options.model if options.HasField("model") else shipped_model()
-    policy = Policy(options.prevalence or Policy.prevalence, options.threshold or Policy.threshold)
+    policy = read_policy(options)
     hoarseness = (
         assess(read_voice(request.audio), from_message(model), policy, filmed=video is not None)
         if audio

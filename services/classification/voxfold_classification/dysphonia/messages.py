@@ -4,15 +4,20 @@ import math
 from dataclasses import asdict, fields
 from functools import cache
 from importlib.resources import files
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from google.protobuf.message import Message
 
 from voxfold_api.v1.audio_pb2 import AudioAnalysis
 from voxfold_api.v1.model_pb2 import DysphoniaModel, VowelMeasure, VowelTerm
+from voxfold_classification.dysphonia.judging import Policy
 from voxfold_classification.dysphonia.model import Model, Regression, Scope, Term, Voice
 from voxfold_runtime.errors import InputError
 from voxfold_runtime.model_file import read_model
+
+if TYPE_CHECKING:
+    from voxfold_api.v1.gateway_pb2 import Calibration
+    from voxfold_api.v1.verdict_pb2 import ClassificationOptions
 
 SHIPPED = "models/svd-1.json"
 MEASURE_PREFIX = "VOWEL_MEASURE_"
@@ -38,6 +43,11 @@ def read_voice(audio: AudioAnalysis) -> Voice:
         has_pause=audio.quality.HasField("snr_db"),
         absent={path.removeprefix("vowel."): why for path, why in audio.absent.items() if path.startswith("vowel.")},
     )
+
+
+def read_policy(message: "ClassificationOptions | Calibration") -> Policy:
+    """What the message leaves out is as usual."""
+    return Policy(message.prevalence or Policy.prevalence, message.threshold or Policy.threshold)
 
 
 def from_message(message: DysphoniaModel) -> Model:
