@@ -15,6 +15,7 @@ import numpy as np
 import soundfile
 from pydicom import uid
 
+from benchmarks.measuring import peak_kb
 from tests.cluster.test_dicom import debians
 from tests.dicoms import encapsulated, multi_frame, waveform
 from tests.hospital import running_fhir_server, running_pacs, settled, unused_port
@@ -78,10 +79,6 @@ def traffic(folder, megabytes):
                 f"C-STORE of {megabytes} MB: {megabytes / took_s:.0f} MB/s, {cpu_s:.1f} s of the gateway's CPU; its "
                 f"peak memory grows by {(peak_kb(gateway) - before_kb) >> 10} MB"
             )
-
-
-def peak_kb(process):
-    return int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 if __name__ == "__main__":

@@ -6,22 +6,16 @@ Data: the sustained vowels of the Saarbruecken Voice Database (Puetzer and Barry
 import tempfile
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
 import grpc
 
+from benchmarks.measuring import timed
 from tests import voices
 from tests.suite import COMPLETED, bearer, cpu_s, json_lines, running_suite, upload, upload_requests, voxfold
 from voxfold_api.v1.gateway_pb2 import WatchRecordingRequest
 from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
 
 LATENCY_FILES = 60
-
-
-def timed(action, *arguments, **options):
-    start = perf_counter()
-    value = action(*arguments, **options)
-    return perf_counter() - start, value
 
 
 def screen(paths, *options, **environment):

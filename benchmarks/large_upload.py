@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from time import sleep
 
-from benchmarks.interfaces import timed
+from benchmarks.measuring import timed
 from tests.cluster.servers import running_servers
 from tests.suite import STAND_INS, running_suite
 from tests.tus import create, finish, patch

@@ -14,7 +14,7 @@ from time import perf_counter
 
 from benchmarks.features import models, screening, sound
 from benchmarks.features.bench import Bench, Seconds
-from benchmarks.interfaces import timed
+from benchmarks.measuring import timed
 
 FEATURES = {
     feature.__name__: feature

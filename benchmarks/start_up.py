@@ -3,7 +3,6 @@
 The vowel is real, from the Saarbruecken Voice Database (Puetzer and Barry). The other inputs are synthetic.
 """
 
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.interfaces import timed
+from benchmarks.measuring import children_cpu_s, timed
 from tests import voices
 from tests.suite import COMMAND, environment, running_suite
 
@@ -21,10 +20,10 @@ IMPORTS, SCREEN = "import numpy, scipy.signal, numba", "`screen`, one vowel"
 
 
 def cost(command, **added):
-    """Wall and CPU seconds. A slot's CPU time counts, as its command waits for it."""
-    before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    """Wall and CPU seconds."""
+    before_s = children_cpu_s()
     wall_s, _ = timed(subprocess.run, command, env=environment(**added), capture_output=True, check=True)
-    return wall_s, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s
+    return wall_s, children_cpu_s() - before_s
 
 
 def main(folder):

@@ -1,7 +1,6 @@
 """The statistics beside plain ways to the same figures, and how often their intervals hold the truth. All synthetic."""
 
 import io
-import resource
 from itertools import product
 from time import process_time
 
@@ -11,6 +10,7 @@ from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 from statsmodels.discrete.discrete_model import Logit
 
+from benchmarks.measuring import children_cpu_s
 from tests.suite import voxfold
 from voxfold_classification.statistics.cases import speaker_folds
 from voxfold_classification.statistics.latent_class import latent_classes
@@ -85,10 +85,9 @@ def speed(random):
         row(f"Latent classes, {outcomes.shape}; plain EM", ours_ms, cpu_ms(plain_latent_classes, outcomes, random))
     content = ("time_s,width_mm\n" + "".join(f"{n / 4000},{n % 977 / 500}\n" for n in range(10**6))).encode()
     row("A million rows of two numbers; pandas", cpu_ms(our_table, content), cpu_ms(pd.read_csv, io.BytesIO(content)))
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before_s = children_cpu_s()
     voxfold("evaluate", "table", "42", "3", "13", "220").check_returncode()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"  The whole command `evaluate table`: {1e3 * (sum(after[:2]) - sum(before[:2])):.0f}")
+    print(f"  The whole command `evaluate table`: {1e3 * (children_cpu_s() - before_s):.0f}")
 
 
 def coverage(random, samples=500):

@@ -5,7 +5,6 @@
 Data: real vowels of the Saarbruecken Voice Database (Puetzer and Barry), alone and end to end, and a synthetic video.
 """
 
-import resource
 import sys
 import tempfile
 from itertools import cycle
@@ -14,7 +13,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from benchmarks.interfaces import screen, timed
+from benchmarks.interfaces import screen
+from benchmarks.measuring import children_cpu_s, peak_kb, timed
 from tests import voices
 from tests.suite import running_suite, voxfold
 
@@ -39,17 +39,13 @@ def views(suite, client, part, path):
         (first_s, answer), (again_s, _) = (timed(client.get, f"{address}/{name}", params=query) for _ in range(2))
         megabytes = len(answer.raise_for_status().content) / 1e6
         print(f"  {name:24} {first_s:5.2f} s, then {again_s:5.2f} s {megabytes:6.2f} MB")
-    status = Path(f"/proc/{suite.process('gateway').pid}/status").read_text()
-    print(f"  The gateway's peak so far: {int(status.partition('VmHWM:')[2].split()[0]) / 1000:.0f} MB")
+    print(f"  The gateway's peak so far: {peak_kb(suite.process('gateway')) / 1000:.0f} MB")
 
 
 def batch(paths, *options):
-    def used_s():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    before_s = used_s()
+    before_s = children_cpu_s()
     seconds, _ = timed(screen, paths, *options)
-    return f"{seconds:.1f} s, {used_s() - before_s:.1f} s of CPU"
+    return f"{seconds:.1f} s, {children_cpu_s() - before_s:.1f} s of CPU"
 
 
 def main(minutes=10, files=100):

@@ -7,8 +7,8 @@ from scipy import signal
 
 from benchmarks.features.bench import Row, Seconds, command
 from benchmarks.features.inputs import RATE_HZ, voice, voice_file
-from benchmarks.interfaces import timed
 from benchmarks.live import over_grpc, over_websocket
+from benchmarks.measuring import timed
 from tests import live as takes
 from voxfold_api.v1.audio_pb2 import SeparateSourcesRequest
 from voxfold_api.v1.audio_pb2_grpc import AudioServiceStub
