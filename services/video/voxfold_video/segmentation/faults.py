@@ -38,6 +38,8 @@ FADING = 0.99
 # of the training frames, the extremes were 13.7 greys and 8.1 pixels.
 MIN_DEPTH_GREY = 6.0
 MAX_EDGE_PX = 9.5
+# The tissue within this distance of an opening is its rim.
+RIM_PX = 10
 # An edge wider than this is blurred too, if it is also this many times the usual one, in which each opening has
 # this share.
 SHARP_EDGE_PX = 7.0
@@ -96,7 +98,7 @@ class Inspector:
         if view is not None and faults[widest] == Fault.NONE:
             self._view = view
             if opens:
-                self._judge_opening(moment.frames[widest, outlines.top :, outlines.left :], outlines.soft[widest])
+                self._judge_opening(*_with_rim(moment.frames[widest], outlines, widest))
         faults[faults == Fault.NONE] = self._opening_fault
         return faults
 
@@ -132,7 +134,7 @@ class Inspector:
 
     def _judge_opening(self, crop: Greys, soft: Greys) -> None:
         """The verdict on the widest opening stands until the next one."""
-        depth_grey, edge_px = _opening_quality(crop[: len(soft), : soft.shape[1]], soft)
+        depth_grey, edge_px = _opening_quality(crop, soft)
         if depth_grey < MIN_DEPTH_GREY:
             self._opening_fault = Fault.LOW_CONTRAST
         elif edge_px > np.clip(MAX_EDGE_RATIO * self._usual_edge_px, SHARP_EDGE_PX, MAX_EDGE_PX):
@@ -169,11 +171,20 @@ def _shut(outlines: Outlines, shape: tuple[int, ...]) -> Greys:
     return shut
 
 
+def _with_rim(frame: Greys, outlines: Outlines, index: int) -> tuple[Greys, Greys]:
+    """A crop of the frame and its soft mask, wide enough for the rim of an opening that fills the outlined part."""
+    soft, left = outlines.soft[index], max(outlines.left - RIM_PX, 0)
+    crop = frame[outlines.top : outlines.top + len(soft), left : outlines.left + soft.shape[1] + RIM_PX]
+    wide = np.zeros_like(crop)
+    wide[:, outlines.left - left :][:, : soft.shape[1]] = soft
+    return crop, wide
+
+
 def _opening_quality(crop: Greys, soft: Greys) -> tuple[float, float]:
     """How much darker an opening is than its rim, in greys, and the width of its edge in pixels."""
     smooth = cv2.GaussianBlur(crop.astype(np.float32), (5, 5), 1.0)
     inside = (soft > 0).view(np.uint8)
-    near = cv2.dilate(inside, np.ones((1, 21), np.uint8))
+    near = cv2.dilate(inside, np.ones((1, 2 * RIM_PX + 1), np.uint8))
     rows = inside.any(axis=1)
     across, down = (cv2.Sobel(smooth, -1, x, 1 - x, ksize=1, scale=0.5)[rows] for x in (1, 0))
     smooth, inside, near = smooth[rows], inside[rows], near[rows]

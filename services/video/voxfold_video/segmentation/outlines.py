@@ -10,7 +10,7 @@ from voxfold_phonation.arrays import Bools, Floats, kernel
 from voxfold_video.segmentation.inputs import CELL_PX, OUTLINER_GRID, OUTLINER_PATCH, Greys, network_input
 from voxfold_video.segmentation.network import Graph
 from voxfold_video.segmentation.regions import Region
-from voxfold_video.segmentation.shadows import OPEN, drop_hazy, drop_shallow
+from voxfold_video.segmentation.shadows import MAX_DOUBT_PX, OPEN, drop_hazy, drop_shallow
 
 # Probabilities this close to 0 or 1 are taken as certain, so that folds which touch have a width of exactly 0.
 DOUBT = 0.1
@@ -89,9 +89,12 @@ def outline(frames: Greys, frame_levels: Floats, region: Region | None, outliner
 
 
 def _opening(soft: Greys, whole: _Crop) -> _Crop:
-    """The part of a crop that holds all that is open in its mask, with a margin. The whole if nothing is."""
+    """The part of a crop that holds all that is open in its mask, with a margin.
+
+    The whole if nothing is open, or if the edge is blurred, as the network then needs to see further.
+    """
     x, y, width, height = cv2.boundingRect(soft)
-    if not width:
+    if not width or np.count_nonzero((soft > 0) & (soft < OPEN)) > MAX_DOUBT_PX * height:
         return whole
     top, left = max(y - MARGIN_PX, 0), max(x - MARGIN_PX, 0)
     return _Crop.around(top, left, min(y + height + MARGIN_PX, whole.bottom), min(x + width + MARGIN_PX, whole.right))
