@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from voxfold.progress import showing_progress
 from voxfold.screening.local import local_slots, run_graph
 from voxfold.screening.sources import Source, read_parts
-from voxfold.screening.table import showing_progress
 from voxfold_api.v1.audio_pb2 import AnalyseAudioRequest
 from voxfold_api.v1.job_pb2 import Job, Outcome
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Recording
@@ -41,7 +41,7 @@ async def _screen_all(excerpts: Sequence[Excerpt], settings: AnalysisSettings) -
     slots = local_slots(("audio", "classification"), len(excerpts))
     room = asyncio.Semaphore(2 * slots.count)
     async with slots.running():
-        with showing_progress(len(excerpts), beside_json=False) as count_one:
+        with showing_progress("Screening", len(excerpts)) as count_one:
 
             async def screen(excerpt: Excerpt) -> Recording:
                 async with room:

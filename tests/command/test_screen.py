@@ -3,6 +3,7 @@ import os
 import re
 import socket
 import subprocess
+from importlib.metadata import version
 
 import psutil
 from hypothesis import given, settings
@@ -138,3 +139,7 @@ def test_the_command_imports_no_servers_libraries(tmp_path):
     imported = set(re.findall(r"\| +(\w+)", run.stderr))
     unwanted = {"fastapi", "starlette", "sqlalchemy", "nats", "grpc", "httpx"}
     assert (run.returncode, "typer" in imported, imported & unwanted) == (0, True, set())
+
+
+def test_the_version_is_the_installed_one():
+    assert voxfold("--version").stdout == f"voxfold {version('voxfold')}\n"

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from voxfold.screening.sources import Source
+from voxfold.terminal import printable
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, AnalysisSettings, Part, Recording
 from voxfold_gateway import graph
 from voxfold_runtime.errors import InputError, SetupError
@@ -35,7 +36,8 @@ async def screen_batch(
         _make_folder(out)
     async with opening as screener, AsyncExitStack() as held, asyncio.TaskGroup() as group:
         # By now the slots are importing their services on other cores, which hides these imports.
-        from voxfold.screening.table import print_table, showing_progress
+        from voxfold.progress import showing_progress
+        from voxfold.screening.table import print_table
         from voxfold_runtime.message_json import to_json
 
         folder = None
@@ -47,7 +49,7 @@ async def screen_batch(
         recordings = []
         all_well = True
 
-        with showing_progress(len(sources), beside_json=as_json) as count_one:
+        with showing_progress("Screening", len(sources), beside_json=as_json) as count_one:
 
             async def screen(source: Source) -> tuple[Recording, bool]:
                 """The result, and whether its files could be written."""
@@ -73,7 +75,11 @@ async def screen_batch(
                     recordings.append(recording)
     if not as_json:
         print_table(recordings)
-    return (folder.write_batch(recordings) if folder else True) and all_well
+    if folder and not folder.write_batch(recordings):
+        return False
+    if out and not as_json:
+        print(f"The reports and results.csv are in {printable(str(out))}.")
+    return all_well
 
 
 def _make_folder(folder: Path) -> None:

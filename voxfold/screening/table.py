@@ -1,12 +1,10 @@
-"""Progress and results on a terminal."""
+"""Results on a terminal."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -17,7 +15,7 @@ from voxfold_gateway.exports.inference_words import summary
 from voxfold_gateway.graph import is_rig_run, verdict_name
 
 STYLES = {"diplophonic": "bold magenta", "dysphonic": "magenta", "not_assessable": "yellow", "failed": "bold red"}
-EXPLAINED = {"not_assessable", "dysphonic"}
+EXPLAINED = {"not_assessable", "dysphonic", "no_diplophonia"}
 """The verdicts that the spans do not explain."""
 SPAN_LINES = {
     span_pb2.SPAN_KIND_DIPLOPHONIC: "{0.start_s:.2f}-{0.end_s:.2f} s diplophonic, {0.f1_hz:.0f} and {0.f2_hz:.0f} Hz",
@@ -31,17 +29,6 @@ ASYMMETRIES = {
 MAX_SPAN_LINES = 6
 PIPED_WIDTH = 1000
 """In a file or a pipe, each line stays whole."""
-
-
-@contextmanager
-def showing_progress(total: int, *, beside_json: bool) -> Iterator[Callable[[], None]]:
-    """Gives the function that counts one recording. JSON lines on the same terminal are their own progress."""
-    console = Console(stderr=True)
-    hidden = not console.is_terminal or (beside_json and sys.stdout.isatty())
-    columns = ("Screening", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
-        task = progress.add_task("", total=total)
-        yield lambda: progress.advance(task)
 
 
 def print_table(recordings: Sequence[Recording]) -> None:
