@@ -5,11 +5,12 @@ overlap by half and are added. Fits of ever more partials alternate with correct
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.signal import oaconvolve, welch
 
-from voxfold_phonation.arrays import Complexes, Floats
+from voxfold_phonation.arrays import Complexes, Floats, kernel
 
 # These settings were chosen on synthetic voices and on mixtures of real ones, drawn apart from the benchmark's.
 ROUGH_ROUNDS = (2, 3, 5)
@@ -86,30 +87,44 @@ def _fit(samples: Floats, series: list[_Series], hop: int, ridges: list[Floats])
     """One pass over the blocks. Each series has as many partials as ridges."""
     centres = range(0, len(samples) + hop - 1, hop)
     fits = [Fit(np.empty((len(centres), len(ridge)), complex), *np.zeros((3, len(samples)))) for ridge in ridges]
-    # The last column is a constant, which belongs to no oscillator.
-    penalty = np.append(np.repeat(np.concatenate(ridges), 2), 0) / 2
+    # The design has a cosine and a sine for each partial, and last a constant, which belongs to no oscillator.
+    penalty = np.append(np.repeat(np.concatenate(ridges), 2), 0) * hop / 2
+    rows = [slice(*edges) for edges in pairwise(np.cumsum([0, *(2 * len(ridge) for ridge in ridges)]))]
+    factors = [_factors(each.divisor, len(ridge)) for each, ridge in zip(series, ridges, strict=True)]
+    window = np.cos(np.pi / 2 * np.arange(-hop, hop) / hop)
     for block, centre in enumerate(centres):
         inside = slice(max(centre - hop + 1, 0), min(centre + hop, len(samples)))
-        taper = np.cos(np.pi / 2 * (np.arange(inside.start, inside.stop) - centre) / hop)
-        bases = [_basis(each, inside, len(ridge), taper) for each, ridge in zip(series, ridges, strict=True)]
-        design = np.hstack([*bases, taper[:, None]])
-        gram = design.T @ design + np.diag(penalty * hop)
-        solution = np.linalg.solve(gram, design.T @ (taper * samples[inside]))
-        parts = np.split(solution[:-1].view(complex), np.cumsum([len(ridge) for ridge in ridges[:-1]], dtype=int))
-        for each, fit, basis, amplitudes in zip(series, fits, bases, parts, strict=True):
-            numbers = np.arange(1, len(amplitudes) + 1)
-            harmonic = numbers % each.divisor == 0
-            fit.amplitudes[block] = amplitudes
-            for waveform, factor in ((fit.harmonics, harmonic), (fit.between, ~harmonic), (fit.slope, -1j * numbers)):
-                waveform[inside] += taper * (basis @ (amplitudes * factor).view(float))
+        taper = window[inside.start - centre + hop : inside.stop - centre + hop]
+        design = np.empty((len(penalty), len(taper)))
+        design[-1] = taper
+        for each, own in zip(series, rows, strict=True):
+            _fill_partials(design[own], each.phase[inside], taper * each.gain[inside])
+        solution = np.linalg.solve(design @ design.T + np.diag(penalty), design @ (taper * samples[inside]))
+        for fit, own, factor in zip(fits, rows, factors, strict=True):
+            fit.amplitudes[block] = solution[own].view(complex)
+            sums = taper * ((fit.amplitudes[block] * factor).view(float) @ design[own])
+            for waveform, part in zip((fit.harmonics, fit.between, fit.slope), sums, strict=True):
+                waveform[inside] += part
     return fits
 
 
-def _basis(series: _Series, inside: slice, partials: int, taper: Floats) -> Floats:
-    """The cosine and sine of each partial, in alternating columns."""
-    factors = np.repeat(np.exp(1j * series.phase[inside])[:, None], partials, axis=1)
-    factors[:, 0] *= taper * series.gain[inside]
-    return np.cumprod(factors, axis=1).view(float)
+def _factors(divisor: int, partials: int) -> Complexes:
+    """What turns the partials' amplitudes into those of the harmonics, of the lines between them, and of the slope."""
+    numbers = np.arange(1, partials + 1)
+    return np.array([numbers % divisor == 0, numbers % divisor != 0, -1j * numbers])
+
+
+@kernel
+def _fill_partials(rows: Floats, phase: Floats, envelope: Floats) -> None:
+    """The cosine and the sine of each multiple of the phase, by the addition theorems."""
+    cosine, sine = np.empty(len(phase)), np.empty(len(phase))
+    for n in range(len(phase)):
+        cosine[n], sine[n] = np.cos(phase[n]), np.sin(phase[n])
+        rows[0, n], rows[1, n] = envelope[n] * cosine[n], envelope[n] * sine[n]
+    for row in range(2, len(rows), 2):
+        for n in range(len(phase)):
+            rows[row, n] = rows[row - 2, n] * cosine[n] - rows[row - 1, n] * sine[n]
+            rows[row + 1, n] = rows[row - 2, n] * sine[n] + rows[row - 1, n] * cosine[n]
 
 
 def _drift(amplitudes: Complexes, hop: int, length: int) -> Floats:
