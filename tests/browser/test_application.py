@@ -36,6 +36,7 @@ def test_a_link_signs_in_once_leaves_the_address_and_signing_out_ends_it(suite, 
     assert (page.url, page.evaluate("document.cookie"), hosts) == (f"{suite.url}/#/", "", {link.split("/")[2]})
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Worklist", "Live"])
     page.get_by_role("button", name="Sign out").click()
+    page.get_by_text("Use a link or a token").click()
     page.get_by_label("Sign-in link or token").fill(link)
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("used or expired")
@@ -76,7 +77,7 @@ def test_recordings_arrive_advance_and_are_found_without_a_reload_or_a_mouse(sui
 
 def test_a_dropped_video_is_asked_for_its_rate_and_is_sent_once(suite, sign_in):
     page, uploads = sign_in(suite, site="drops"), []
-    page.on("request", lambda request: request.url.endswith("/v1/recordings") and uploads.append(request))
+    page.on("request", lambda request: "/v1/recordings?" in request.url and uploads.append(request))
     drop(page, folds_mp4="frames", voice_wav="vowel")
     page.get_by_label("Patient's identifier").fill(" P-7 ")
     page.keyboard.press("Enter")
@@ -129,8 +130,10 @@ def test_hostile_names_and_notes_stay_text_and_a_note_outlasts_the_session(suite
 
     page.context.clear_cookies()
     page.get_by_role("button", name="Sign review").click()
-    page.get_by_label("Sign-in link or token").fill(sign_in_link(suite, site="hostile", name=HOSTILE))
-    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="hospital account")).to_have_attribute("target", "_blank")
+    (other := page.context.new_page()).goto(sign_in_link(suite, site="hostile", name=HOSTILE))
+    expect(other.get_by_role("heading", name="Worklist")).to_be_visible()
+    page.evaluate("dispatchEvent(new Event('focus'))")
     page.get_by_role("button", name="Sign review").click()
     expect(page.locator(".note")).to_have_text(HOSTILE)
     expect(page.get_by_role("region", name="Verdict")).to_contain_text(f"Signed by {HOSTILE}, overruling")

@@ -108,7 +108,7 @@ def test_a_take_whose_outcome_is_lost_is_stored_once_and_a_discarded_one_never(s
 
     record(page)
     press(page, "Discard")
-    page.route_web_socket("**/v1/live", without_outcome)
+    page.route_web_socket("**/v1/live?*", without_outcome)
     page.reload()
     record(page)
     press(page, "Stop and screen")

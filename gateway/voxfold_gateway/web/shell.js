@@ -83,7 +83,7 @@ async function askToSignIn(message) {
   session = null;
   actAt("");
   const main = turnPage(null, "Sign in");
-  put(main, await signInPage(message, enter)).querySelector("a, input").focus();
+  put(main, await signInPage(message, enter, firstPerson && leaving.signal)).querySelector("a, input").focus();
 }
 
 async function signOut() {

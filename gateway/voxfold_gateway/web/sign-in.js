@@ -19,13 +19,16 @@ export async function exchange(secret) {
 }
 
 /** At a shared desk, the provider may still remember whoever signed out, so it is told to ask again. */
-function hospitalButton() {
-  const onclick = () => sessionStorage.setItem("wanted", location.hash);
+function hospitalButton(inNewTab) {
+  const onclick = () => inNewTab || sessionStorage.setItem("wanted", location.hash);
   const href = `/v1/oidc/login${localStorage.getItem("signedOut") ? "?again=true" : ""}`;
-  return h("a", { class: "button primary", href, onclick }, "Sign in with your hospital account");
+  return h("a", { class: "button primary", href, onclick, target: inNewTab && "_blank" }, "Sign in with your hospital account");
 }
 
-export async function signInPage(message, signedIn) {
+/** `keep` is a signal while this tab holds work that leaving it would lose. The hospital's sign-in then gets another. */
+export async function signInPage(message, signedIn, keep) {
+  const lookAgain = () => api("/v1/session").then((session) => keep.aborted || signedIn(session), () => {});
+  if (keep) addEventListener("focus", lookAgain, { signal: keep });
   const { offered } = await api("/v1/oidc").catch(() => ({}));
   const secret = h("input", { type: "password", autocomplete: "off", required: true });
   const problem = notice("error", message);
@@ -37,5 +40,5 @@ export async function signInPage(message, signedIn) {
       h("code", {}, 'voxfold token link --name "Your name"')));
 
   return h("div", { class: "card stack sign-in" }, h("h1", {}, "Sign in"), problem,
-    offered ? [hospitalButton(), h("details", {}, h("summary", { class: "muted small" }, "Use a link or a token"), form)] : form);
+    offered ? [hospitalButton(keep), keep && h("p", { class: "muted small" }, "It opens in another tab. Come back to this one for your unsaved work."), h("details", {}, h("summary", { class: "muted small" }, "Use a link or a token"), form)] : form);
 }
