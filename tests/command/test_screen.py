@@ -40,7 +40,7 @@ def test_each_bad_file_affects_only_its_own_line_and_the_exit_status(tmp_path):
     names = write(tmp_path, {order: order for order in ("hang", "vowel", "crash", "refuse", "raise", "two")})
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "empty").mkdir()
-    names += ["missing", "pipe", "empty"]
+    names += ["missing", "pipe", "empty", too_long := f"{'a' * 300}.wav"]
     run = screen(tmp_path, *names, "--json", "--deadline", "1")
     lines = {line["file"]: line for line in json_lines(run.stdout)}
     assert (run.returncode, list(lines)) == (1, names)
@@ -49,7 +49,7 @@ def test_each_bad_file_affects_only_its_own_line_and_the_exit_status(tmp_path):
         "two": "VERDICT_DIPLOPHONIC",
     }
     reasons = {"hang": "deadline", "crash": "died", "missing": "No such file", "pipe": "pipe", "empty": "folder"}
-    for name, reason in reasons.items():
+    for name, reason in (reasons | {too_long: "too long"}).items():
         assert (lines[name]["state"], reason in lines[name]["error"]) == (FAILED, True)
 
 

@@ -36,7 +36,9 @@ class Source:
 
     @property
     def may_be_video(self) -> bool:
-        return self.path.suffix.lower() not in AUDIO_SUFFIXES or "audio" in self.companions or self.path.is_dir()
+        if self.path.suffix.lower() not in AUDIO_SUFFIXES or "audio" in self.companions:
+            return True
+        return os.path.isdir(self.path)  # noqa: PTH112  (pathlib raises for a path that is closed to us or too long.)
 
     @property
     def rig_run(self) -> Path | None:
