@@ -38,6 +38,10 @@ def count_cores() -> int:
     return int(cpu_count())
 
 
+def slots_for(recordings: int) -> int:
+    return min(recordings, count_cores()) if recordings > 1 else 1
+
+
 @dataclass(frozen=True)
 class _Slot:
     process: asyncio.subprocess.Process

@@ -14,7 +14,7 @@ from voxfold_api.v1.job_pb2 import Job, Outcome
 from voxfold_api.v1.recording_pb2 import AnalysisSettings, Part, Recording
 from voxfold_gateway import graph, stepping
 from voxfold_runtime.blobs import NamedFiles
-from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
+from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, slots_for
 
 
 @asynccontextmanager
@@ -30,7 +30,7 @@ async def start_slots(sources: Sequence[Source], deadline_s: float | None) -> As
 def local_slots(services: Sequence[str], recordings: int, deadline_s: float | None = None) -> Slots:
     return Slots(
         [MODULES[service] for service in services],
-        count=min(recordings, count_cores()) if recordings > 1 else 1,
+        count=slots_for(recordings),
         deadline_s=deadline_s or DEFAULT_DEADLINE_S,
     )
 

@@ -16,7 +16,7 @@ from voxfold_gateway.exports.files import BATCH_EXPORTS, DRAWN_EXPORTS, RECORDIN
 from voxfold_gateway.views.catalogue import MAKE_VIEW, why_absent
 from voxfold_runtime.blobs import NamedFiles
 from voxfold_runtime.errors import with_remedy
-from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, count_cores
+from voxfold_runtime.slots import DEFAULT_DEADLINE_S, Slots, slots_for
 
 DRAWING = "voxfold.screening.drawing"
 MAX_STEM_LENGTH = 60
@@ -57,8 +57,7 @@ class OutFolder:
 @asynccontextmanager
 async def open_folder(folder: Path, recordings: int) -> AsyncIterator[OutFolder]:
     """Reports are drawn on this machine even with a server, which has no record of a file that it refused."""
-    count = min(recordings, count_cores()) if recordings > 1 else 1
-    drawing = Slots([DRAWING], count=count, deadline_s=DEFAULT_DEADLINE_S)
+    drawing = Slots([DRAWING], count=slots_for(recordings), deadline_s=DEFAULT_DEADLINE_S)
     async with drawing.running():
         yield OutFolder(folder, drawing)
 

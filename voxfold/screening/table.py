@@ -1,13 +1,12 @@
 """Results on a terminal."""
 
-import sys
 from collections import Counter
 from collections.abc import Sequence
 
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from voxfold.blocks import print_rendered
 from voxfold.terminal import printable
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.recording_pb2 import Recording
@@ -27,8 +26,6 @@ ASYMMETRIES = {
     span_pb2.ASYMMETRY_ANTERIOR_POSTERIOR: ", anterior-posterior",
 }
 MAX_SPAN_LINES = 6
-PIPED_WIDTH = 1000
-"""In a file or a pipe, each line stays whole."""
 
 
 def print_table(recordings: Sequence[Recording]) -> None:
@@ -43,15 +40,12 @@ def print_table(recordings: Sequence[Recording]) -> None:
         verdict = verdict_name(recording)
         findings = "\n".join(printable(line) for line in _findings(recording))
         table.add_row(Text(printable(recording.file)), Text(_words(verdict), STYLES.get(verdict, "")), Text(findings))
-    console = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
-    with console.capture() as captured:
-        console.print(table)
-        if len(recordings) > 1:
-            counts = Counter(verdict_name(recording) for recording in recordings)
-            tally = ", ".join(f"{count} {_words(verdict)}" for verdict, count in counts.most_common())
-            console.print(Text(f"\n{len(recordings)} recordings: {tally}"))
-    text = "\n".join(line.rstrip() for line in captured.get().splitlines())
-    print(text.encode(console.encoding, "backslashreplace").decode(console.encoding), flush=True)
+    if len(recordings) > 1:
+        counts = Counter(verdict_name(recording) for recording in recordings)
+        tally = ", ".join(f"{count} {_words(verdict)}" for verdict, count in counts.most_common())
+        print_rendered(table, Text(f"\n{len(recordings)} recordings: {tally}"))
+    else:
+        print_rendered(table)
 
 
 def _words(verdict: str) -> str:
