@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -26,7 +26,7 @@ from voxfold.commands import (
     watch,
 )
 from voxfold.terminal import printable
-from voxfold_runtime.errors import OutageError, SetupError, first_error
+from voxfold_runtime.errors import InputError, RefusalError, SetupError, first_error, with_remedy
 
 app = typer.Typer(
     help="Screen voices for diplophonia.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -67,6 +67,11 @@ def _options(
     pass
 
 
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(2)
+
+
 def main() -> None:
     atexit.register(gc.freeze)  # Python would otherwise search all of SciPy and numba for garbage as it ends.
     if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111  (pathlib raises where there is no home.)
@@ -78,9 +83,10 @@ def main() -> None:
         app(prog_name="voxfold")
     except Exception as raised:
         match error := first_error(raised):
-            case SetupError() | OutageError():
-                print(f"Error: {printable(str(error))}", file=sys.stderr)
-                sys.exit(2)
+            case SetupError() | InputError() | RefusalError():
+                _fail(str(error))
             case BrokenPipeError():  # The reader of our output, such as head, has had enough.
                 os._exit(1)
+            case OSError(errno=int(), filename=name):
+                _fail(f"{name} cannot be used: {with_remedy(error)}" if name else with_remedy(error))
         raise

@@ -14,7 +14,7 @@ import numpy as np
 from voxfold.progress import showing_progress
 from voxfold.terminal import printable
 from voxfold_phonation.arrays import Bools
-from voxfold_runtime.errors import InputError, SetupError, with_remedy
+from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.slots import count_cores
 from voxfold_runtime.video.folders import image_files
 from voxfold_runtime.video.images import read_picture
@@ -29,21 +29,16 @@ def write_masks(source: Path, out: Path) -> bool:
     if out.resolve() == source.resolve():
         raise SetupError("The masks would overwrite the images. Choose another folder for --masks.")
     network, written = chosen_network(), []
-    try:
-        frames = image_files(source) if source.is_dir() else None
-        if frames == []:
-            raise SetupError(
-                "The folder holds no PNG, TIFF, BMP or JPEG image, other than masks. Name the folder of frames."
-            )
-        results = _of_images(frames, network, out) if frames else _of_video(source, network, out)
-        with showing_progress("Segmenting", len(frames) if frames else None) as count:
-            for result in results:
-                written.append(result)
-                count()
-    except InputError as error:
-        raise SetupError(str(error)) from None
-    except OSError as error:
-        raise SetupError(f"{error.filename} cannot be used: {with_remedy(error)}") from None
+    frames = image_files(source) if source.is_dir() else None
+    if frames == []:
+        raise SetupError(
+            "The folder holds no PNG, TIFF, BMP or JPEG image, other than masks. Name the folder of frames."
+        )
+    results = _of_images(frames, network, out) if frames else _of_video(source, network, out)
+    with showing_progress("Segmenting", len(frames) if frames else None) as count:
+        for result in results:
+            written.append(result)
+            count()
     print(f"Wrote {sum(written)} masks into {printable(str(out))}")
     return all(written)
 

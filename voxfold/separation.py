@@ -12,7 +12,7 @@ from voxfold.terminal import printable
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_gateway.exports.textgrid import kind_name, point_tier, span_tiers, textgrid
 from voxfold_runtime.blobs import NamedFiles
-from voxfold_runtime.errors import InputError, SetupError
+from voxfold_runtime.errors import SetupError
 from voxfold_runtime.message_json import to_json
 from voxfold_runtime.slots import Slots
 
@@ -49,10 +49,7 @@ def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *,
 
 
 async def _call(file: Path, request: api.SeparateSourcesRequest) -> api.SeparateSourcesResponse:
-    try:
-        read_parts({"audio": file})
-    except InputError as error:
-        raise SetupError(str(error)) from None
+    read_parts({"audio": file})
     request.audio.key = "audio"
     slots = Slots([MODULES["audio"]], count=1, deadline_s=DEADLINE_S)
     async with slots.running():

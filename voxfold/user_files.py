@@ -8,17 +8,14 @@ from voxfold_runtime.errors import InputError, SetupError, with_remedy
 
 
 @contextmanager
-def explaining(path: Path | None = None) -> Iterator[None]:
-    """End the command with a plain message if the input is wrong, or if `path` cannot be used."""
-    prefix = f"{path}: " if path else ""
+def explaining(path: Path) -> Iterator[None]:
+    """End the command with a plain message that names `path`, if it cannot be used or its content is wrong."""
     try:
         yield
     except InputError as error:
-        raise SetupError(f"{prefix}{error}") from None
+        raise SetupError(f"{path}: {error}") from None
     except OSError as error:
-        if not path:
-            raise
-        raise SetupError(f"{prefix}{with_remedy(error)}") from None
+        raise SetupError(f"{path}: {with_remedy(error)}") from None
 
 
 def write_file(path: Path, content: bytes) -> None:

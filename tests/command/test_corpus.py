@@ -13,7 +13,7 @@ from tests.suite import voxfold_here
 from voxfold.cli import app
 from voxfold.models.options import load_model
 from voxfold_phonation.synthesis import Model, Voice, synthesise
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.model_file import model_id
 
 RATE_HZ = 16_000
@@ -151,10 +151,10 @@ def test_one_command_gives_a_report_that_its_manifest_gives_again(clinic, tmp_pa
     )
     assert json.loads(corpus(*rerun, "--json").stdout) == report
     (moved / "0.wav").unlink()
-    with pytest.raises(SetupError, match="1 of the manifest's 4 files are not under"):
+    with pytest.raises(InputError, match="1 of the manifest's 4 files are not under"):
         corpus(*rerun)
     rerun[1].write_text(rerun[1].read_text().replace("dysphonic", "euphonic", 1))
-    with pytest.raises(SetupError, match="changed after it was frozen"):
+    with pytest.raises(InputError, match="changed after it was frozen"):
         corpus(*rerun)
 
 

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from tests.suite import voxfold
 from voxfold.cli import app
-from voxfold_runtime.errors import SetupError
+from voxfold_runtime.errors import InputError, SetupError
 
 TABLE_5_7 = dict(zip(product((0, 1), repeat=3), [170, 1, 50, 2, 2, 7, 10, 36], strict=True))
 CASES = [pattern for pattern, count in TABLE_5_7.items() for _ in range(count)]
@@ -72,7 +72,7 @@ def test_bad_input_is_a_message_and_no_traceback(tmp_path):
     run = voxfold("evaluate", "latent-class", tmp_path / "none.csv")
     assert (run.returncode, run.stdout) == (2, "")
     assert run.stderr.endswith("none.csv: No such file or directory. Check the path.\n")
-    with pytest.raises(SetupError, match="confidence must be"):
+    with pytest.raises(InputError, match="confidence must be"):
         evaluate("table", 1, 2, 3, 4, "--confidence", 95)
 
 

@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.sounds import saved, vowel
+from tests.suite import voxfold_here
 from voxfold.commands.model import app
 from voxfold.corpora.listing import read_meanings
 from voxfold.corpus_screening import Excerpt
@@ -65,8 +66,8 @@ def test_a_model_is_fitted_shown_activated_and_rolled_back(tmp_path, data):
     ],
 )
 def test_a_slip_changes_nothing_and_is_explained(data, arguments, advice):
-    with pytest.raises(SetupError, match=advice):
-        model(*arguments, "--data", data)
+    refused = voxfold_here("model", *arguments, "--data", data)
+    assert (refused.returncode, advice in refused.stderr) == (2, True)
     assert json.loads(model("list", "--data", data, "--json").stdout) == {"active": "shipped", "calibration": {}}
 
 

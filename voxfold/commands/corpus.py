@@ -6,12 +6,9 @@ from typing import Annotated
 
 import typer
 
-from voxfold.commands.evaluate import Json, Rule, RuleOption, Seed, explain_bad_input
-from voxfold.commands.model import ModelFile, Prevalence, Threshold
-from voxfold.commands.options import Meanings
+from voxfold.commands.options import Json, Meanings, ModelFile, Prevalence, Rule, RuleOption, Seed, Threshold
 
 app = typer.Typer(help="Validate voxfold on your own labelled recordings.", no_args_is_help=True)
-app.callback()(explain_bad_input)
 
 Reason = StrEnum("Reason", ["no_sync", "no_video", "no_phonation", "examiner", "artefact", "video_quality"])
 

@@ -1,16 +1,16 @@
 """voxfold evaluate"""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from voxfold.commands.options import Json, Rule, RuleOption, Seed
+
 app = typer.Typer(help="Statistics of diagnostic tests.", no_args_is_help=True)
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 LARGEST = 10**9
-Rule = StrEnum("Rule", ["closest", "f1", "equal_error", "likelihood_ratio", "line", "youden"])
 
 
 def _plot_file(path: Path | None) -> Path | None:
@@ -35,17 +35,7 @@ Negative = Annotated[
 Speaker = Annotated[str | None, typer.Option(metavar="COLUMN", help="Whose each case is.", show_default="speaker")]
 Confidence = Annotated[float, typer.Option(metavar="SHARE", help="Of the intervals.")]
 Prevalence = Annotated[float | None, typer.Option(metavar="SHARE", help="How common the condition is at your site.")]
-RuleOption = Annotated[Rule, typer.Option(help="How thresholds are chosen.")]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, max=LARGEST, help="Of the random draws.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", callback=_plot_file, help="Draw a .png, .svg or .pdf.")]
-
-
-@app.callback()
-def explain_bad_input(context: typer.Context) -> None:
-    from voxfold.user_files import explaining
-
-    context.with_resource(explaining())
 
 
 @app.command()

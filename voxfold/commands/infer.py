@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from voxfold.commands.options import AngleDeg, FoldSize, MmPerPixel
+from voxfold.commands.options import AngleDeg, FoldSize, Json, MmPerPixel
 from voxfold_runtime.errors import SetupError
 
 GRID = "The thesis's grid, for a larynx that is known but for a_ct and Psub"
@@ -22,7 +22,7 @@ def infer(
     plot: Annotated[
         Path | None, typer.Option(metavar="PNG", help="Draw the fitted cycle over the measured one.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
     grid: Annotated[
         bool, typer.Option("--grid", help="Fit every frame, from rest at time 0.", rich_help_panel=GRID)
     ] = False,

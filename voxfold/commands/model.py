@@ -5,23 +5,12 @@ from typing import Annotated
 
 import typer
 
-from voxfold.commands.options import Data, Meanings
+from voxfold.commands.options import Data, Json, Meanings, Prevalence, Threshold
 from voxfold_gateway.roles import DEFAULT_SITE, operator
 
 app = typer.Typer(help="Fit models of dysphonia, and choose how a site judges it.", no_args_is_help=True)
 
 Site = Annotated[str, typer.Option(help="The site that it holds for.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-ModelFile = Annotated[
-    Path | None,
-    typer.Option("--model", metavar="FILE", readable=False, help="A model of dysphonia.", show_default="the shipped"),
-]
-Prevalence = Annotated[
-    float | None, typer.Option(metavar="SHARE", help="The share of dysphonic voices at your site.", show_default="0.5")
-]
-Threshold = Annotated[
-    float | None, typer.Option(metavar="P", help="The least probability that is called dysphonic.", show_default="0.5")
-]
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,3 +39,17 @@ AngleDeg = Annotated[
 Meanings = Annotated[
     list[str] | None, typer.Option("--meaning", metavar="WORD=LABEL", help="Your word for a label; may be repeated.")
 ]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+ModelFile = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="FILE", readable=False, help="A model of dysphonia.", show_default="the shipped"),
+]
+Prevalence = Annotated[
+    float | None, typer.Option(metavar="SHARE", help="The share of dysphonic voices at your site.", show_default="0.5")
+]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="P", help="The least probability that is called dysphonic.", show_default="0.5")
+]
+Rule = StrEnum("Rule", ["closest", "f1", "equal_error", "likelihood_ratio", "line", "youden"])
+RuleOption = Annotated[Rule, typer.Option(help="How thresholds are chosen.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, max=10**9, help="Of the random draws.")]

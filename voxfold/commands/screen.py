@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from voxfold.commands.model import ModelFile, Prevalence, Threshold
-from voxfold.commands.options import AngleDeg, Channel, FoldSize, MmPerPixel
+from voxfold.commands.options import AngleDeg, Channel, FoldSize, MmPerPixel, ModelFile, Prevalence, Threshold
 
 
 def screen(

@@ -10,7 +10,6 @@ import typer
 
 from voxfold.commands.options import Data
 from voxfold_gateway.roles import DEFAULT_SITE, TOKEN_DAYS, Role
-from voxfold_runtime.errors import RefusalError, SetupError
 
 if TYPE_CHECKING:
     from voxfold_api.v1.access_pb2 import Token
@@ -36,10 +35,7 @@ def _database(data: Path | None, *, may_be_new: bool = False) -> Iterator["Datab
             f"{printable(str(folder))} is a new data folder: only a suite that serves it knows its tokens.", err=True
         )
     with closing(Database(settings.database) if may_be_new else existing_database(settings)) as database:
-        try:
-            yield database
-        except RefusalError as refusal:
-            raise SetupError(str(refusal)) from None
+        yield database
 
 
 @app.command()

@@ -1,8 +1,6 @@
 """Calling the inference service's handlers in this process, and showing what they find."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from voxfold.blocks import Block, Grid, print_blocks
 from voxfold_api.v1 import inference_pb2 as api
@@ -10,18 +8,16 @@ from voxfold_api.v1.media_pb2 import Media
 from voxfold_gateway.exports.cycle_figure import cycle_png
 from voxfold_gateway.exports.inference_words import CAUTION, LABELS, interval, weaker_fold
 from voxfold_inference.folds_call import infer_folds
-from voxfold_runtime.blobs import NamedFiles, Store
-from voxfold_runtime.errors import InputError, SetupError, with_remedy
+from voxfold_runtime.blobs import NamedFiles
+from voxfold_runtime.errors import SetupError, with_remedy
 from voxfold_runtime.message_json import to_json
 
 TABLE = Media(key="table")
-_Response = TypeVar("_Response")
 
 
 def infer_file(file: Path, options: api.InferenceOptions, plot: Path | None, *, as_json: bool) -> None:
-    inference = _call(
-        file, lambda store: infer_folds(api.InferFoldsRequest(table=TABLE, options=options), store)
-    ).inference
+    request = api.InferFoldsRequest(table=TABLE, options=options)
+    inference = infer_folds(request, NamedFiles({TABLE.key: file})).inference
     if as_json:
         print(to_json(inference))
     elif inference.refusal:
@@ -42,20 +38,11 @@ def infer_file_on_grid(file: Path, request: api.InferOnGridRequest, *, as_json: 
     from voxfold_inference.grid_call import infer_on_grid  # SciPy's optimisers are slow to import.
 
     request.table.CopyFrom(TABLE)
-    found = _call(file, lambda store: infer_on_grid(request, store))
+    found = infer_on_grid(request, NamedFiles({TABLE.key: file}))
     if as_json:
         print(to_json(found))
     else:
         print_blocks(_grid_blocks(found))
-
-
-def _call(file: Path, handler: Callable[[Store], _Response]) -> _Response:
-    try:
-        return handler(NamedFiles({TABLE.key: file}))
-    except InputError as error:
-        raise SetupError(str(error)) from None
-    except OSError as error:
-        raise SetupError(f"{error.filename or file} cannot be used: {with_remedy(error)}") from None
 
 
 def _estimate_blocks(inference: api.Inference) -> list[Block]:

@@ -1,15 +1,11 @@
 """What the user states about the folds and the camera, as a message."""
 
 from voxfold_api.v1.inference_pb2 import InferenceOptions
-from voxfold_runtime.errors import InputError, SetupError
 from voxfold_runtime.inference_options import check_inference_options
 
 
 def inference_options(mm_per_pixel: float | None, fold_size: str | None, angle_deg: float | None) -> InferenceOptions:
     size = fold_size and f"FOLD_SIZE_{fold_size.upper()}"
     options = InferenceOptions(mm_per_pixel=mm_per_pixel, fold_size=size, angle_deg=angle_deg)
-    try:
-        check_inference_options(options)
-    except InputError as error:
-        raise SetupError(str(error)) from None
+    check_inference_options(options)
     return options

@@ -30,8 +30,7 @@ def fit_from_table(
     request = FitModelRequest(name=printable(name), data=printable(about))
     for label in labels:
         request.voices.add(speaker=label.speaker, pathological=label.pathological)
-    with explaining():
-        check_request(request)
+    check_request(request)
     for voice, label, recording in zip(
         request.voices, labels, screen_corpus([each.excerpt for each in labels]), strict=True
     ):
@@ -40,7 +39,6 @@ def fit_from_table(
                 printable(f"{os.path.relpath(label.excerpt.path)} counts as a miss: {recording.error}"), file=sys.stderr
             )
         voice.audio.CopyFrom(recording.audio)
-    with explaining():
-        response = fit_model(request, NamedFiles({}))
+    response = fit_model(request, NamedFiles({}))
     write_file(out, write_model(response.model))
     return response

@@ -27,6 +27,5 @@ def classification_options(
         )
     chosen = without_card(load_model(model)) if model else None
     options = ClassificationOptions(model=chosen, prevalence=prevalence, threshold=threshold)
-    with explaining():
-        check_options(options)
+    check_options(options)
     return options

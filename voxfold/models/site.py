@@ -12,7 +12,7 @@ from voxfold_gateway import site_models
 from voxfold_gateway.roles import operator
 from voxfold_gateway.storage.database import Database, existing_database
 from voxfold_gateway.tokens import list_tokens
-from voxfold_runtime.errors import RefusalError, SetupError
+from voxfold_runtime.errors import SetupError
 from voxfold_runtime.settings import find_settings
 
 
@@ -23,10 +23,7 @@ def site_database(data: Path | None, site: str) -> Iterator[Database]:
         if site not in (sites := sorted({token.site for token in database.transact(list_tokens)})):
             known = f"Its sites are: {', '.join(sites)}." if sites else "`voxfold token create` makes the first."
             raise SetupError(f"{database.name} has no token of the site {site}. {known}")
-        try:
-            yield database
-        except RefusalError as refusal:
-            raise SetupError(str(refusal)) from None
+        yield database
 
 
 def activate(connection: Connection, site: str, model: str) -> SiteModels:

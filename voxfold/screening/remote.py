@@ -19,10 +19,7 @@ AT_ONCE = 8
 async def connect(url: str, token: str, *, with_glottis: bool = False) -> AsyncIterator[Screener]:
     """Check the address and the token before any recording is sent."""
     async with AsyncClient(url, token) as client:
-        try:
-            await client.connection.check()
-        except RefusalError as refusal:
-            raise SetupError(str(refusal)) from None
+        await client.connection.check()
         yield Screener(partial(_analyse, client, with_glottis), AT_ONCE)
 
 

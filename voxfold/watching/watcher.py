@@ -42,7 +42,7 @@ async def watch_folder(
                 await client.connection.check()
             except RefusalError as refusal:
                 if once or refusal.code is not Code.UNAVAILABLE:
-                    raise SetupError(str(refusal)) from None
+                    raise
                 reporter.outage(str(refusal))
             reporter.tell("watching", reason=f"Takes go once their files have rested for {timing.settle_s:g} s.")
             courier = Courier(client, ledger, labels, reporter, persists=not once)
