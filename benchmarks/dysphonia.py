@@ -15,7 +15,7 @@ from scipy.stats import spearmanr
 
 from tests import voices
 from voxfold.blocks import print_blocks
-from voxfold.corpus_screening import Excerpt, screen_corpus
+from voxfold.corpora.excerpts import Excerpt, screen_corpus
 from voxfold.models.cards import performance_grid
 from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_api.v1.model_pb2 import ModelPerformance

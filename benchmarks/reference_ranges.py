@@ -11,7 +11,7 @@ import sys
 import numpy as np
 
 from tests import voices
-from voxfold.corpus_screening import Excerpt, screen_corpus
+from voxfold.corpora.excerpts import Excerpt, screen_corpus
 from voxfold_gateway.views.references import HEALTHY_FILE, healthy
 
 LOW_IS_WORSE = ("hnr_db", "cpps_db", "gne", "regular_share")

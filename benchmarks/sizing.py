@@ -16,7 +16,7 @@ from tests import voices
 from tests.cluster.servers import running_servers
 from tests.cluster.stack import running_cluster
 from tests.suite import COMPLETED, cpu_s, result
-from voxfold.simulation import write_simulation
+from voxfold.simulating.files import write_simulation
 from voxfold_video.simulation.recipe import Recipe
 from voxfold_video.simulation.video import Simulation
 

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.suite import until, upload, voxfold
-from voxfold.simulation import write_sound
+from voxfold.simulating.files import write_sound
 from voxfold_phonation.synthesis import EXAMPLES, synthesise
 from voxfold_video.simulation.recipe import EXAMPLES as VIDEO_EXAMPLES
 from voxfold_video.simulation.video import Simulation

@@ -14,7 +14,7 @@ from tests.cluster.containers import succeeded
 from tests.cluster.release import SITE, Release
 from tests.suite import bearer, until, upload
 from voxfold.services import MODULES
-from voxfold.simulation import write_sound
+from voxfold.simulating.files import write_sound
 from voxfold_gateway.graph import SERVICES
 from voxfold_phonation.synthesis import EXAMPLES, synthesise
 from voxfold_runtime.queues import queues_of

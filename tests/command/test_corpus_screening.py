@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from voxfold.corpus_screening import Excerpt, screen_corpus
+from voxfold.corpora.excerpts import Excerpt, screen_corpus
 from voxfold_gateway.graph import verdict_name
 from voxfold_phonation.synthesis import Model, Voice, synthesise
 

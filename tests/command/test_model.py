@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from tests.sounds import saved, vowel
 from tests.suite import voxfold_here
 from voxfold.commands.model import app
+from voxfold.corpora.excerpts import Excerpt
 from voxfold.corpora.listing import read_meanings
-from voxfold.corpus_screening import Excerpt
 from voxfold.models.labels import LabelledExcerpt, read_labels
 from voxfold.models.options import classification_options
 from voxfold_classification.corpus.selection import Rules

@@ -97,7 +97,8 @@ def simulate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the truth as one JSON object.")] = False,
 ) -> None:
     """Write a synthetic vowel, a video of the folds with its sound, or a width waveform, and print the truth."""
-    from voxfold import simulation
+    from voxfold.simulating.files import print_truth
+    from voxfold.simulating.oscillators import write_sine_video, write_voice
 
     suffix = out.suffix.lower()
     if suffix not in (suffixes := (*SOUND_SUFFIXES, *VIDEO_SUFFIXES, ".csv")):
@@ -114,7 +115,7 @@ def simulate(
     camera: dict[str, Any] | None = {"fps": fps, "size_px": size} if is_video else None
     try:
         if needs_physics or model == "body-cover":
-            from voxfold.model_simulation import phonation_of, write_model
+            from voxfold.simulating.body_cover import phonation_of, write_model
 
             for option in context.command.params:
                 if option.name in SINUSOIDS_ONLY and context.params[option.name] != option.default:
@@ -134,14 +135,14 @@ def simulate(
             shared |= {"vibrato_percent": vibrato, "vibrato_hz": vibrato_rate}
             if camera:
                 camera |= {"axis": asymmetry, "phase_deg": phase, "second_db": second_db or 0}
-                truth = simulation.write_sine_video(out, rate_hz=rate, seed=seed, **shared, **camera)
+                truth = write_sine_video(out, rate_hz=rate, seed=seed, **shared, **camera)
             else:
                 if second_db is not None or model == "subharmonic":
                     shared["second_db"] = USUAL_SUBHARMONIC_DB if second_db is None else second_db
                 shared |= {"model": model, "divisor": divisor, "combination_db": combination_db}
-                truth = simulation.write_voice(out, rate_hz=rate, seed=seed, **shared)
+                truth = write_voice(out, rate_hz=rate, seed=seed, **shared)
     except (ValueError, InputError) as error:
         raise SetupError(f"This recording cannot be made: {str(error).rstrip('.')}.") from None
     except OSError as error:
         raise SetupError(f"{out} cannot be written: {with_remedy(error)}") from None
-    simulation.print_truth(out, truth, as_json=as_json)
+    print_truth(out, truth, as_json=as_json)

@@ -11,8 +11,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from voxfold.corpora.excerpts import Excerpt, screen_corpus
 from voxfold.corpora.manifest import Corpus
-from voxfold.corpus_screening import Excerpt, screen_corpus
 from voxfold.screening.local import start_slots
 from voxfold.screening.sources import Source
 from voxfold_api.v1 import span_pb2

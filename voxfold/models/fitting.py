@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from voxfold.corpora.excerpts import screen_corpus
 from voxfold.corpora.listing import read_meanings
-from voxfold.corpus_screening import screen_corpus
 from voxfold.models.labels import read_labels
 from voxfold.terminal import printable
 from voxfold.user_files import explaining, write_file

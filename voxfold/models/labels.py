@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from voxfold.corpora.excerpts import Excerpt
 from voxfold.corpora.listing import read_listing
-from voxfold.corpus_screening import Excerpt
 from voxfold_classification.corpus.selection import Label, Rules
 from voxfold_runtime.errors import InputError
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from voxfold.client import AsyncClient, InputError, RefusalError, SetupError
 from voxfold.screening.table import print_table
-from voxfold.simulation import write_simulation, write_sound
+from voxfold.simulating.files import write_simulation, write_sound
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_FAILED, Recording
 from voxfold_gateway.clinic.sessions import create_link
 from voxfold_gateway.roles import DEFAULT_SITE, Role

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from voxfold.simulation import Truth, write_simulation, write_sound
+from voxfold.simulating.files import Truth, write_simulation, write_sound
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.body_cover.motion import Motion, solve
 from voxfold_phonation.body_cover.rules import CASES, TISSUES, FoldSize, Phonation

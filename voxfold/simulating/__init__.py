@@ -1,0 +1,1 @@
+"""`voxfold simulate`: synthetic voices, videos and widths, with their truth."""
