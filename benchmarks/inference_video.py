@@ -81,7 +81,7 @@ def main():
     print(f"  Equal folds are called unequal in {sum(each.weaker_fold is not None for _, each in tally.found)}")
     if DATA:
         real_cycles(network)
-    sys.exit(not met or min(shares) < 0.8)
+    sys.exit(not (met and min(shares) >= 0.8))
 
 
 if __name__ == "__main__":
