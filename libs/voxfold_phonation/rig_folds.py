@@ -60,15 +60,6 @@ class Pose:
     theta_rad: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Arc:
-    """The centres of both folds' upper or lower arcs: outwards from the midline, and upwards from the shafts."""
-
-    outward_mm: Floats
-    height_mm: Floats
-    radius_mm: float
-
-
 def pose_of(upper_mm: Floats, lower_mm: Floats, shape: FoldShape = THESIS_SHAPE) -> Pose:
     """Invert equation 3.1 of the thesis, whose two rows are exchanged there. NaN where no turn gives the margins."""
     with np.errstate(invalid="ignore"):
@@ -77,19 +68,13 @@ def pose_of(upper_mm: Floats, lower_mm: Floats, shape: FoldShape = THESIS_SHAPE)
     return Pose(lower_mm + shape.lower_radius_mm + shape.lower_arm_mm * np.sin(theta_rad), theta_rad)
 
 
-def arcs_of(pose: Pose, shape: FoldShape = THESIS_SHAPE) -> tuple[Arc, Arc]:
-    """The upper and the lower arcs."""
-    upper, lower = math.radians(shape.upper_angle_deg) - pose.theta_rad, pose.theta_rad
-    return (
-        Arc(pose.s_mm - shape.upper_arm_mm * np.sin(upper), shape.upper_arm_mm * np.cos(upper), shape.upper_radius_mm),
-        Arc(pose.s_mm - shape.lower_arm_mm * np.sin(lower), -shape.lower_arm_mm * np.cos(lower), shape.lower_radius_mm),
-    )
-
-
 def margins_of(pose: Pose, shape: FoldShape = THESIS_SHAPE) -> tuple[Floats, Floats]:
     """The upper and the lower margins."""
-    upper, lower = arcs_of(pose, shape)
-    return upper.outward_mm - upper.radius_mm, lower.outward_mm - lower.radius_mm
+    upper_rad = math.radians(shape.upper_angle_deg) - pose.theta_rad
+    return (
+        pose.s_mm - shape.upper_arm_mm * np.sin(upper_rad) - shape.upper_radius_mm,
+        pose.s_mm - shape.lower_arm_mm * np.sin(pose.theta_rad) - shape.lower_radius_mm,
+    )
 
 
 def gap_mm(upper_mm: Floats, lower_mm: Floats) -> Floats:

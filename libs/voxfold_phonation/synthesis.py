@@ -11,6 +11,7 @@ import numpy as np
 from scipy.signal import sosfilt
 
 from voxfold_phonation.arrays import Floats
+from voxfold_phonation.course import Course
 from voxfold_phonation.resampling import resample
 from voxfold_phonation.spans import Span, SpanKind
 
@@ -53,19 +54,16 @@ OPENING_SHARE, CLOSING_SHARE = 0.42, 0.22
 OVERSAMPLING = 4
 """The pulse has a corner at closure, whose partials would otherwise fold back."""
 RAMP_S = 0.02
-TRACK_STEP_S = 0.01
 PEAK = 0.5
-MAX_DURATION_S = 60
 FREQUENCY_RANGE_HZ = (40, 2000)
 RATE_RANGE_HZ = (8000, 96000)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Voice:
+class Voice(Course):
     """The recipe of a synthetic vowel."""
 
     model: Model = Model.REGULAR
-    f1_hz: float = 180
     f2_hz: float | None = None
     """The second frequency of an additive or modulative voice."""
     divisor: int = 2
@@ -75,19 +73,13 @@ class Voice:
     combination_db: float | None = -15
     """The level of the product of two added oscillators; None for no combination tones."""
     duration_s: float = 2
-    onset_s: float = 0
-    offset_s: float | None = None
-    jitter_percent: float = 0.4
-    vibrato_percent: float = 0
-    """The peak deviation of the frequency."""
-    vibrato_hz: float = 5.5
     snr_db: float = 28
     vowel: Vowel = Vowel.A
 
-    def __post_init__(self) -> None:
+    def _rules(self) -> dict[str, bool]:
         low, high = FREQUENCY_RANGE_HZ
         free = self.model in (Model.ADDITIVE, Model.MODULATIVE)
-        rules = {
+        return {
             f"the {self.model} model needs a second frequency, other than the first": (
                 not free or self.f2_hz not in (None, self.f1_hz)
             ),
@@ -99,22 +91,9 @@ class Voice:
             "the second oscillator and the combination tones must be at 0 dB or less": (
                 self.second_db <= 0 and (self.combination_db or 0) <= 0
             ),
-            f"the duration must be 0.05 to {MAX_DURATION_S} s": 0.05 <= self.duration_s <= MAX_DURATION_S,
-            "the onset must come before the offset, both within the duration": (
-                0 <= self.onset_s < self.end_s <= self.duration_s
-            ),
-            "jitter and vibrato must be 0 to 20 %": 0 <= self.jitter_percent <= 20 and 0 <= self.vibrato_percent <= 20,
-            "the vibrato's rate must be 0 to 20 Hz": 0 <= self.vibrato_hz <= 20,
+            **super()._rules(),
             "the signal-to-noise ratio must be -60 dB or more": self.snr_db >= -60,
         }
-        for rule, holds in rules.items():
-            if not holds:
-                raise ValueError(rule)
-
-    @property
-    def end_s(self) -> float:
-        """When the voice turns regular again."""
-        return self.duration_s if self.offset_s is None else self.offset_s
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,13 +177,9 @@ def _gate(times_s: Floats, start_s: float, end_s: float) -> Floats:
     return np.clip(0.5 + inside_s / RAMP_S, 0, 1)
 
 
-def _vibrato(voice: Voice, times_s: Floats) -> Floats:
-    return np.asarray(1 + voice.vibrato_percent / 100 * np.sin(2 * np.pi * voice.vibrato_hz * times_s))
-
-
 def _cycles(voice: Voice, frequency_hz: float, times_s: Floats, random: np.random.Generator) -> Floats:
     """The oscillator's phase, in cycles."""
-    steady = np.cumsum(_vibrato(voice, times_s)) * frequency_hz * times_s[1] + random.random()
+    steady = np.cumsum(voice.vibrato(times_s)) * frequency_hz * times_s[1] + random.random()
     return jittered(steady, voice.jitter_percent, random)
 
 
@@ -240,17 +215,8 @@ def _at_level(part: Floats, reference: Floats, level_db: float) -> Floats:
 
 
 def _true_spans(voice: Voice) -> list[Span]:
-    def span(start_s: float, end_s: float, kind: SpanKind, *frequencies_hz: float) -> Span:
-        steps = math.ceil((end_s - start_s) / TRACK_STEP_S)
-        shape = _vibrato(voice, start_s + (np.arange(steps) + 0.5) * (end_s - start_s) / max(steps, 1))
-        return Span(start_s, end_s, kind, *(hz * shape for hz in frequencies_hz))
-
     if voice.model is Model.REGULAR:
-        return [span(0, voice.duration_s, SpanKind.REGULAR, voice.f1_hz)]
+        return voice.true_spans(SpanKind.REGULAR)
     if voice.f2_hz is None:
-        middle = span(voice.onset_s, voice.end_s, SpanKind.SUBHARMONIC, voice.f1_hz, voice.f1_hz / voice.divisor)
-    else:
-        middle = span(voice.onset_s, voice.end_s, SpanKind.DIPLOPHONIC, *sorted((voice.f1_hz, voice.f2_hz)))
-    before = span(0, voice.onset_s, SpanKind.REGULAR, voice.f1_hz)
-    after = span(voice.end_s, voice.duration_s, SpanKind.REGULAR, voice.f1_hz)
-    return [each for each in (before, middle, after) if each.duration_s > 0]
+        return voice.true_spans(SpanKind.SUBHARMONIC, voice.f1_hz, voice.f1_hz / voice.divisor)
+    return voice.true_spans(SpanKind.DIPLOPHONIC, *sorted((voice.f1_hz, voice.f2_hz)))

@@ -5,8 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from voxfold_phonation.rig_folds import arcs_of, pose_of
+from voxfold_phonation.rig_folds import THESIS_SHAPE, pose_of
 from voxfold_phonation.rig_view import View, edge_readings_mm, read_width_mm
+
+
+def arcs_of(pose, shape=THESIS_SHAPE):
+    """The upper and the lower arcs: their centres, outwards from the midline and up from the shafts, and radii."""
+    upper, lower = math.radians(shape.upper_angle_deg) - pose.theta_rad, pose.theta_rad
+    return (
+        (pose.s_mm - shape.upper_arm_mm * np.sin(upper), shape.upper_arm_mm * np.cos(upper), shape.upper_radius_mm),
+        (pose.s_mm - shape.lower_arm_mm * np.sin(lower), -shape.lower_arm_mm * np.cos(lower), shape.lower_radius_mm),
+    )
 
 
 def projected(x_mm, z_mm, view):
@@ -24,9 +33,9 @@ def test_an_edge_is_the_innermost_of_the_folds_projected_points(margins_mm, tilt
     per_mm = np.ptp(projected(centre_mm + np.array([-5e-4, 5e-4]), view.ruler_height_mm, view)) * 1000
     for side, sign in enumerate((-1, 1)):
         outlines = [
-            sign * projected(sign * arc.outward_mm[side] + rim.real, arc.height_mm[side] + rim.imag, view)
-            for arc in arcs_of(pose_of(upper_mm, lower_mm))
-            for rim in [arc.radius_mm * np.exp(1j * turn)]
+            sign * projected(sign * outward_mm[side] + rim.real, height_mm[side] + rim.imag, view)
+            for outward_mm, height_mm, radius_mm in arcs_of(pose_of(upper_mm, lower_mm))
+            for rim in [radius_mm * np.exp(1j * turn)]
         ]
         assert edge_readings_mm(upper_mm, lower_mm, view)[side, 0] == pytest.approx(np.min(outlines) / per_mm, abs=1e-4)
     marks_mm = np.array([-8.0, 0, 9])

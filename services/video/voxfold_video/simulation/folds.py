@@ -44,7 +44,7 @@ class SineFolds:
         self.length_px = LENGTH_SHARE * recipe.size_px
         random = np.random.default_rng(seed)
         self._times_s = times_s = np.arange(math.ceil(recipe.duration_s * PHASE_RATE_HZ) + 2) / PHASE_RATE_HZ
-        clock_s = np.cumsum(self.vibrato(times_s)) / PHASE_RATE_HZ
+        clock_s = np.cumsum(recipe.vibrato(times_s)) / PHASE_RATE_HZ
         self._first = self._second = jittered(recipe.f1_hz * clock_s + random.random(), recipe.jitter_percent, random)
         if recipe.f2_hz is not None:
             lead = jittered(recipe.f2_hz * clock_s, recipe.jitter_percent, random) - self._first
@@ -52,10 +52,6 @@ class SineFolds:
             lead -= lead[0]
             lead -= (lead[-1] - round(lead[-1])) * np.clip((times_s - recipe.end_s) / RELOCK_S, 0, 1)
             self._second = self._first + lead
-
-    def vibrato(self, times_s: Floats) -> Floats:
-        """The factor on both frequencies."""
-        return np.asarray(1 + self.recipe.vibrato_percent / 100 * np.sin(2 * np.pi * self.recipe.vibrato_hz * times_s))
 
     def margins_px(self, times_s: Floats, places: Floats) -> Floats:
         recipe = self.recipe

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from voxfold_phonation.synthesis import MAX_DURATION_S, Vowel
+from voxfold_phonation.course import Course
+from voxfold_phonation.synthesis import Vowel
 
 FREQUENCY_RANGE_HZ = (60, 1100)
 FPS_RANGE = (1000, 20_000)
@@ -20,10 +21,9 @@ class Axis(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Recipe(Course):
     """Vocal folds and the camera that films them. Sides are the patient's."""
 
-    f1_hz: float = 180
     axis: Axis = Axis.LEFT_RIGHT
     f2_hz: float | None = None
     """The second part's frequency between the onset and the offset; outside them it is f1."""
@@ -36,11 +36,6 @@ class Recipe:
     gap: float = 0.45
     """Each edge's distance from the midline at rest, in amplitudes. From 1 up the glottis never shuts."""
     duration_s: float = 0.5
-    onset_s: float = 0
-    offset_s: float | None = None
-    jitter_percent: float = 0.4
-    vibrato_percent: float = 0
-    vibrato_hz: float = 5.5
 
     fps: float = 4000
     size_px: int = 256
@@ -54,9 +49,9 @@ class Recipe:
     vowel: Vowel = Vowel.SCHWA
     snr_db: float = 28
 
-    def __post_init__(self) -> None:
+    def _rules(self) -> dict[str, bool]:
         low, high = FREQUENCY_RANGE_HZ
-        rules = {
+        return {
             f"frequencies must be {low} to {high} Hz": all(
                 low <= hz <= high for hz in (self.f1_hz, self.f2_hz) if hz is not None
             ),
@@ -65,12 +60,7 @@ class Recipe:
             "the amplitude ratio must be 0 to 1": 0 <= self.amplitude_ratio <= 1,
             "a still part has no second frequency": self.amplitude_ratio > 0 or self.f2_hz is None,
             "the gap must be 0 to 2 amplitudes": 0 <= self.gap <= 2,
-            f"the duration must be 0.05 to {MAX_DURATION_S} s": 0.05 <= self.duration_s <= MAX_DURATION_S,
-            "the onset must come before the offset, both within the duration": (
-                0 <= self.onset_s < self.end_s <= self.duration_s
-            ),
-            "jitter and vibrato must be 0 to 20 %": 0 <= self.jitter_percent <= 20 and 0 <= self.vibrato_percent <= 20,
-            "the vibrato's rate must be 0 to 20 Hz": 0 <= self.vibrato_hz <= 20,
+            **super()._rules(),
             f"the capture rate must be {FPS_RANGE[0]} to {FPS_RANGE[1]} frames/s": (
                 FPS_RANGE[0] <= self.fps <= FPS_RANGE[1]
             ),
@@ -82,14 +72,6 @@ class Recipe:
             "the noise must be 0 to 50 grey levels": 0 <= self.noise_grey <= 50,
             "the signal-to-noise ratio must be -60 dB or more": -60 <= self.snr_db < math.inf,
         }
-        for rule, holds in rules.items():
-            if not holds:
-                raise ValueError(rule)
-
-    @property
-    def end_s(self) -> float:
-        """When the second part returns to f1."""
-        return self.duration_s if self.offset_s is None else self.offset_s
 
     @property
     def frames(self) -> int:

@@ -1,6 +1,5 @@
 """A synthetic recording: its frames, its sound and its truth."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind
-from voxfold_phonation.synthesis import TRACK_STEP_S, flow_times_s, sound_of_flow
+from voxfold_phonation.synthesis import flow_times_s, sound_of_flow
 from voxfold_video.glottis import POSITIONS, Glottis
 from voxfold_video.simulation.folds import Folds, SineFolds, seen_edges_px
 from voxfold_video.simulation.recipe import Recipe
@@ -57,23 +56,11 @@ class Simulation(Film):
     """The film of a recipe's sinusoids, whose spans are known."""
 
     def __init__(self, recipe: Recipe, *, seed: int = 0) -> None:
-        super().__init__(folds := SineFolds(recipe, seed), seed=seed)
-        self._vibrato = folds.vibrato
+        super().__init__(SineFolds(recipe, seed), seed=seed)
 
     def spans(self) -> list[Span]:
         """The true spans. Frequency asymmetry on any axis is diplophonic, and phase asymmetry is regular."""
         recipe = self.recipe
-
-        def span(start_s: float, end_s: float, kind: SpanKind, *frequencies_hz: float) -> Span:
-            steps = math.ceil((end_s - start_s) / TRACK_STEP_S)
-            shape = self._vibrato(start_s + (np.arange(steps) + 0.5) * (end_s - start_s) / max(steps, 1))
-            return Span(start_s, end_s, kind, *(hz * shape for hz in frequencies_hz))
-
         if recipe.f2_hz is None:
-            return [span(0, recipe.duration_s, SpanKind.REGULAR, recipe.f1_hz)]
-        spans = (
-            span(0, recipe.onset_s, SpanKind.REGULAR, recipe.f1_hz),
-            span(recipe.onset_s, recipe.end_s, SpanKind.DIPLOPHONIC, *sorted((recipe.f1_hz, recipe.f2_hz))),
-            span(recipe.end_s, recipe.duration_s, SpanKind.REGULAR, recipe.f1_hz),
-        )
-        return [each for each in spans if each.duration_s > 0]
+            return recipe.true_spans(SpanKind.REGULAR)
+        return recipe.true_spans(SpanKind.DIPLOPHONIC, *sorted((recipe.f1_hz, recipe.f2_hz)))
