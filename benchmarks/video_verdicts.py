@@ -20,8 +20,6 @@ from voxfold_video.segmentation import follow, load_network
 from voxfold_video.simulation.recipe import Axis, Recipe
 from voxfold_video.simulation.video import Simulation
 from voxfold_video.vibration.analysis import analyse_vibration
-from voxfold_video.vibration.frequency_image import FIB_THRESHOLDS
-from voxfold_video.vibration.frequency_plot import FPB_THRESHOLDS_DB
 from voxfold_video.vibration.measures import measure_spans
 from voxfold_video.vibration.spans import find_spans
 
@@ -30,6 +28,10 @@ RANGE_HZ = (100, 450)
 TOLERANCE = 0.04
 SPLITS = ("left_right", "anterior_posterior")
 SIMULATIONS = 48
+FIB_THRESHOLDS = {"euphonic": 2.3, "dysphonic": 2.6}
+"""Above these a mean was called diplophonic, against each kind of voice (Aichinger 2014, tables 3.2 and 3.3)."""
+FPB_THRESHOLDS_DB = {"euphonic": -20.1, "dysphonic": -12.9}
+"""From these an interval's mean was called diplophonic, against each kind of voice (tables 3.6 and 3.7)."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,12 @@ SHADE_DEPTH = 0.85
 """The shade's swing over the width's, in real clips that were reduced until they opened by 3.5 pixels."""
 THINNEST_SHARE = 0.13
 """Of the peak. A true closure has a twenty-fifth of its open frames below this."""
+SHUT_FLOORS = 1 / 6
+"""An outline that is narrower shows no opening."""
+LEAST_CLOSED_SHARE = 0.02
+"""Of a table's frames. With fewer at 0, no leap from them can be seen."""
+LEAST_LEAP_PX = 1.2
+FLOOR_OVER_LEAP = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,7 @@ def waveform_of_glottis(file: BinaryIO, start_s: float, end_s: float) -> Wavefor
 
 
 def _is_slit(width_px: Floats, floor_px: float) -> bool:
-    is_open = np.count_nonzero(width_px > floor_px / 6) > LEAST_OPEN_SHARE * len(width_px)
+    is_open = np.count_nonzero(width_px > SHUT_FLOORS * floor_px) > LEAST_OPEN_SHARE * len(width_px)
     return bool(is_open and np.quantile(width_px, 0.95) < LEAST_OUTLINED * floor_px)
 
 
@@ -67,7 +73,7 @@ def waveform_of_table(table: WidthTable) -> Waveform:
 def _floor_px(width_px: Floats) -> float:
     """Outlines that are never thin show as a leap from closed frames to a width of some pixels."""
     opened_px = width_px[width_px > 0]
-    if not len(opened_px) or np.mean(width_px == 0) < 0.02:
+    if not len(opened_px) or np.mean(width_px == 0) < LEAST_CLOSED_SHARE:
         return 0
     thinnest_px, peak_px = np.quantile(opened_px, (0.04, 0.95))
-    return 1.3 * float(thinnest_px) if thinnest_px > max(THINNEST_SHARE * peak_px, 1.2) else 0
+    return FLOOR_OVER_LEAP * float(thinnest_px) if thinnest_px > max(THINNEST_SHARE * peak_px, LEAST_LEAP_PX) else 0

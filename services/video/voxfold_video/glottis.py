@@ -1,6 +1,5 @@
 """The glottis through time: what segmentation gives and the analyses take."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
 
@@ -41,10 +40,6 @@ class Glottis:
 
     def __getitem__(self, frames: slice) -> "Glottis":
         return Glottis(*(getattr(self, field.name)[frames] for field in fields(self)))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Glottis"]) -> "Glottis":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
     def usable(self) -> Bools:

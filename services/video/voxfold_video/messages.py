@@ -14,13 +14,12 @@ from voxfold_runtime.findings import DIGITS, numbers, span_messages
 from voxfold_video.glottis import Fault
 from voxfold_video.segmentation.following import Stretch
 from voxfold_video.segmentation.inputs import reduction
-from voxfold_video.vibration.analysis import Vibration
+from voxfold_video.vibration.analysis import FEATURES, Vibration
 from voxfold_video.vibration.measures import MEASURE_NAMES
 from voxfold_video.vibration.waveforms import area_px, middle_px, shade_px
 
 SIGNIFICANT_DIGITS = 5
 """The measures run from microseconds to millions of pixels a second."""
-FEATURES = ("fib", "fib_without_harmonics", "fpb_db")
 
 
 def analysis_message(vibration: Vibration, fps: float | None) -> api.VideoAnalysis:

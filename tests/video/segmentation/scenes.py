@@ -89,7 +89,8 @@ class Followed:
 
     def __init__(self, frames, *, fps=FPS, network=None, block=128, **orientation):
         self.stretches = list(follow(in_blocks(frames, block), network or load_network(), fps=fps, **orientation))
-        self.glottis = Glottis.joined([stretch.glottis for stretch in self.stretches])
+        parts = (vars(stretch.glottis).values() for stretch in self.stretches)
+        self.glottis = Glottis(*map(np.concatenate, zip(*parts, strict=True)))
         self.faults = self.glottis.faults
         self.left_px, self.right_px = (
             side[:, POSITIONS // 2] for side in (self.glottis.left_px, self.glottis.right_px)

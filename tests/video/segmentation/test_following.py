@@ -8,7 +8,8 @@ from tests.video.segmentation import scenes
 from tests.video.segmentation.scenes import Followed, filmed, hand, larynx, steady_voice, swing_px
 from tests.voices import needs_data
 from voxfold_video.glottis import POSITIONS, Fault
-from voxfold_video.segmentation import PICTURE_SHAPE, dice, load_network, segment
+from voxfold_video.segmentation import dice, load_network, segment
+from voxfold_video.segmentation.pictures import PICTURE_SHAPE
 
 
 def rms(values):

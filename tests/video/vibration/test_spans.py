@@ -30,7 +30,7 @@ def test_two_regions_at_different_frequencies_are_diplophonic_and_placed(f1_hz, 
     (span,) = find_spans(noisy(glottis, 0.3), fps)
     regions = axis.split("_")
     assert span.kind == "diplophonic"
-    assert span.layout == Layout(axis, *(reversed(regions) if second_is_lower else regions))
+    assert span.layout == Layout(axis, regions[second_is_lower])
     assert (span.f1_hz, span.f2_hz) == pytest.approx((f1_hz, f1_hz * ratio), rel=0.01)
     assert span.duration_s == pytest.approx(0.25)
 

@@ -18,10 +18,10 @@ def analysed(blocks, fps=4000):
     return analyse_vibration(follow(blocks, load_network(), fps=fps), fps)
 
 
-@pytest.mark.parametrize(("axis", "f2_region"), [(Axis.LEFT_RIGHT, "right"), (Axis.ANTERIOR_POSTERIOR, "posterior")])
-def test_a_rendered_pair_is_found_in_its_place(axis, f2_region):
+@pytest.mark.parametrize(("axis", "f1_region"), [(Axis.LEFT_RIGHT, "left"), (Axis.ANTERIOR_POSTERIOR, "anterior")])
+def test_a_rendered_pair_is_found_in_its_place(axis, f1_region):
     (span,) = analysed(Simulation(Recipe(axis=axis, f2_hz=235, duration_s=0.15)).blocks()).spans
-    assert (span.kind, span.layout.f2_region) == ("diplophonic", f2_region)
+    assert (span.kind, span.layout.f1_region) == ("diplophonic", f1_region)
     assert (span.f1_hz, span.f2_hz) == pytest.approx((180, 235), rel=0.02)
 
 

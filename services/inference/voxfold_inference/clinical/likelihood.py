@@ -51,6 +51,8 @@ F0_REACH = 4.5
 """In standard deviations. Larynges further off in frequency are not looked at."""
 SWAY_ERROR_SHARE = 0.12
 """Of the whole sway, as more model error for each of its features."""
+UNCOUNTED_CHI_SQUARE = 200
+"""From here on a view adds nothing to the likelihood, and its exponentials are saved."""
 CAMERAS = 256
 
 _single = cast(Callable[[float], float], np.float32)
@@ -173,7 +175,7 @@ def _fits(
                 best[row] = common + min(left, right)
                 for phase in range(PHASES):
                     best_mm[row, phase] = width[phase]
-            if common < 200:
+            if common < UNCOUNTED_CHI_SQUARE:
                 likelihoods[row, 0] += math.exp(-(common + left) / 2)
                 likelihoods[row, 1] += math.exp(-(common + right) / 2)
     return likelihoods, best, best_mm

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from voxfold_inference.clinical import prior
-from voxfold_inference.clinical.features import SHAPE
+from voxfold_inference.clinical.features import LOG_F0, SHAPE
 from voxfold_inference.clinical.fitted_cycle import FittedCycle, fitted_cycle
 from voxfold_inference.clinical.likelihood import Likelihood, Stated
 from voxfold_inference.clinical.mean_cycle import MeanCycle, mean_cycle, open_quotient
@@ -152,7 +152,7 @@ def _sampled(measured: MeanCycle, stated: Stated) -> Samples | None:
 
 def _misfit(measured: MeanCycle, stated: Stated) -> UnfitError:
     """Names the first thing whose removal lets the model fit."""
-    f0_hz, (lowest_hz, highest_hz) = math.exp(measured.features[0]), np.quantile(table().f0_hz, (0.002, 0.998))
+    f0_hz, (lowest_hz, highest_hz) = math.exp(measured.features[LOG_F0]), np.quantile(table().f0_hz, (0.002, 0.998))
     if not lowest_hz < f0_hz < highest_hz:
         return UnfitError(f"The model's folds do not vibrate like this at {f0_hz:.0f} Hz.")
     if stated.size and _sampled(measured, replace(stated, size=None)):

@@ -22,6 +22,10 @@ UNEVENNESS = 0.2
 """The most that a space between ticks may differ from the usual one."""
 MAX_SCALE_ERROR = 0.002
 """The fit's standard error. It moves the pressure by about as much."""
+FAINTEST_SHARE = 0.4
+"""Of the usual mark's ink. Anything fainter is the ruler's grain."""
+FULL_RUN_SHARE = 0.8
+"""Of the most marks that any strip has. A strip with fewer is not read."""
 LONGER = 1.15
 STRIPS = 48
 ADVICE = "State the scale with `voxfold rig import --px-per-mm`, or film a millimetre ruler."
@@ -46,7 +50,7 @@ def read_ruler(scene: Scene) -> float:
     readings = [
         _scale(ticks, width)
         for ticks, top, sign in found
-        if len(ticks) >= max(MIN_TICKS, 0.8 * most) and _is_metric(sign * picture, ticks, top + depth // 2)
+        if len(ticks) >= max(MIN_TICKS, FULL_RUN_SHARE * most) and _is_metric(sign * picture, ticks, top + depth // 2)
     ]
     if not readings:
         raise InputError(f"The ruler's marks may not be millimetres: not just every fifth or tenth is longer. {ADVICE}")
@@ -62,7 +66,7 @@ def _even_run(profile: Floats) -> Floats:
     peaks, found = find_peaks(-profile, prominence=MIN_INK, width=0)
     if len(peaks) < MIN_TICKS:
         return np.empty(0)
-    is_mark = found["prominences"] > 0.4 * np.median(found["prominences"])
+    is_mark = found["prominences"] > FAINTEST_SHARE * np.median(found["prominences"])
     places = ((found["left_ips"] + found["right_ips"]) / 2)[is_mark]
     spaces = np.diff(places)
     pitch = np.median(spaces)

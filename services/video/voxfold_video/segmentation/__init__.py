@@ -2,7 +2,6 @@
 
 from voxfold_video.segmentation.following import Stretch, follow
 from voxfold_video.segmentation.network import Network, load_network
-from voxfold_video.segmentation.pictures import PICTURE_SHAPE
 from voxfold_video.segmentation.stills import dice, segment
 
-__all__ = ["PICTURE_SHAPE", "Network", "Stretch", "dice", "follow", "load_network", "segment"]
+__all__ = ["Network", "Stretch", "dice", "follow", "load_network", "segment"]

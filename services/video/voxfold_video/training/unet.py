@@ -7,6 +7,8 @@ from itertools import pairwise
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+from voxfold_video.segmentation.inputs import OUTLINER_PATCH
+
 
 class UNet(nn.Module):
     """Logits for `outputs` (rows, columns) of each patch of `stride` pixels, a channel for each.
@@ -53,7 +55,7 @@ def locator() -> UNet:
 
 def outliner() -> UNet:
     """It runs on every frame, so its filters are separable. An upright glottis needs more detail across than along."""
-    return UNet((4, 2), (16, 32, 64), (4, 2), separable=True)
+    return UNet(OUTLINER_PATCH, (16, 32, 64), OUTLINER_PATCH, separable=True)
 
 
 class _Residual(nn.Module):

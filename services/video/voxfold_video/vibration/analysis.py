@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from statistics import fmean
 from typing import Any, Protocol, TypeVar
 
@@ -19,7 +19,6 @@ from voxfold_video.vibration.waveforms import KYMOGRAM_HEIGHTS, kymogram_lines
 LOWEST_FPS = 990
 """The slowest high-speed cameras take 1000 frames/s, and a container may state that a little short."""
 
-_FEATURES = ("fib", "fib_without_harmonics", "fpb_db")
 _Block = TypeVar("_Block", FrequencyImage, FrequencyPlot)
 
 
@@ -43,6 +42,9 @@ class Bimodality:
     fpb_db: float | None = None
 
 
+FEATURES = tuple(each.name for each in fields(Bimodality))
+
+
 @dataclass(frozen=True, eq=False)
 class Vibration:
     glottis: Glottis
@@ -64,7 +66,7 @@ def analyse_vibration(stretches: Iterable[Stretch], fps: float | None) -> Vibrat
     """Analyse consecutive stretches. `fps` is the capture rate, or None if it is not known."""
     if fps is None or not LOWEST_FPS <= fps < math.inf:
         return Vibration(
-            *_gather(stretches, None), absent=dict.fromkeys(("spans", *_FEATURES, *MEASURE_NAMES), _why(fps))
+            *_gather(stretches, None), absent=dict.fromkeys(("spans", *FEATURES, *MEASURE_NAMES), _why(fps))
         )
     collector = FrequencyImages(fps)
     glottis, kymograms = _gather(stretches, collector)
@@ -75,7 +77,7 @@ def analyse_vibration(stretches: Iterable[Stretch], fps: float | None) -> Vibrat
         measures, absent = Measures(), dict.fromkeys(MEASURE_NAMES, str(refusal))
         if len(glottis) < SHORTEST_S * fps:
             measures, absent = measure_short_clip(glottis, fps)
-        absent = dict.fromkeys(("spans", *_FEATURES), str(refusal)) | absent
+        absent = dict.fromkeys(("spans", *FEATURES), str(refusal)) | absent
         return Vibration(glottis, kymograms, images=images, plots=plots, measures=measures, absent=absent)
 
     measures, absent = measure_spans(glottis, spans, fps)
@@ -83,7 +85,7 @@ def analyse_vibration(stretches: Iterable[Stretch], fps: float | None) -> Vibrat
     intervals = [_means(*blocks) for blocks in zip(span_images, span_plots, strict=True)]
     overall = _means([each for part in span_images for each in part], [each for part in span_plots for each in part])
     broken = "Unusable frames leave no whole block of vibration to measure."
-    absent |= {name: broken for name in _FEATURES if getattr(overall, name) is None}
+    absent |= {name: broken for name in FEATURES if getattr(overall, name) is None}
     return Vibration(glottis, kymograms, spans, images, plots, intervals, overall, measures, absent)
 
 

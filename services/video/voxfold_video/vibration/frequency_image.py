@@ -12,8 +12,6 @@ PUBLISHED_FRAMES = 128
 BLOCK_S = PUBLISHED_FRAMES / 4000
 KAISER_BETA = 0.5
 HIGH_PASS_HZ = 70
-FIB_THRESHOLDS = {"euphonic": 2.3, "dysphonic": 2.6}
-"""Above these an interval's mean was called diplophonic, against each kind of voice (tables 3.2 and 3.3)."""
 
 
 @dataclass(frozen=True, eq=False)

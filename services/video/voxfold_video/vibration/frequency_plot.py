@@ -12,8 +12,6 @@ from voxfold_video.vibration.dominant import find_dominant
 
 BLOCK_S = 0.06
 ONE_PEAK_DB = -50.0
-FPB_THRESHOLDS_DB = {"euphonic": -20.1, "dysphonic": -12.9}
-"""From these an interval's mean was called diplophonic, against each kind of voice (tables 3.6 and 3.7)."""
 MOTIONLESS_PX = 1e-4
 """An edge that moves no more than rounding does has no dominant frequency."""
 

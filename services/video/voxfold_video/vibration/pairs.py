@@ -57,7 +57,7 @@ class Layout:
 
     asymmetry: Asymmetry
     f1_region: Region
-    f2_region: Region
+    """The higher one lies opposite."""
 
 
 def has_rival(lines: Lines, weakest: float = WEAKEST_RIVAL) -> Bools:
@@ -109,8 +109,6 @@ def _layout(surplus: Floats) -> Layout:
     """`surplus` has, for each side and segment, its share of the higher oscillator less its share of the lower."""
     facing = surplus[:, surplus[0] * surplus[1] < 0]
     if np.abs(facing).sum() >= LEAST_FACING_SHARE * np.abs(surplus).sum():
-        sides = (Region.RIGHT, Region.LEFT) if facing[0].sum() > facing[1].sum() else (Region.LEFT, Region.RIGHT)
-        return Layout(Asymmetry.LEFT_RIGHT, *sides)
+        return Layout(Asymmetry.LEFT_RIGHT, Region.RIGHT if facing[0].sum() > facing[1].sum() else Region.LEFT)
     higher_is_anterior = surplus.sum(axis=0) @ np.arange(SEGMENTS) > 0
-    ends = (Region.POSTERIOR, Region.ANTERIOR) if higher_is_anterior else (Region.ANTERIOR, Region.POSTERIOR)
-    return Layout(Asymmetry.ANTERIOR_POSTERIOR, *ends)
+    return Layout(Asymmetry.ANTERIOR_POSTERIOR, Region.POSTERIOR if higher_is_anterior else Region.ANTERIOR)
