@@ -46,7 +46,8 @@ def _compiled(function: _Function, *, forceinline: bool) -> _Function:
     # imports. The name is part of the cache's key, so this keeps an upgrade from running the old code.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     options: dict[str, Any] = {"fastmath": _FAST_MATH, "error_model": "numpy", "forceinline": forceinline}
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+    options["no_cfunc_wrapper"] = True  # numba takes it, but its annotations lack it.
+    compiled: Any = numba.njit(nogil=True, **options)(function)
     if compiled is not function:  # Under NUMBA_DISABLE_JIT, for a debugger, it stays as it is.
         kernel_cache.keep_on_disk(compiled)
     return cast(_Function, compiled)

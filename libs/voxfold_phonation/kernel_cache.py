@@ -1,5 +1,8 @@
 """numba's cache on disk, extended so that each kernel is compiled by one process, which says that it is doing so."""
 
+# numba's caching classes have no annotations.
+# mypy: allow-untyped-calls
+
 import fcntl
 import logging
 import math
@@ -12,7 +15,7 @@ from typing import Any
 
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 from voxfold_phonation import NOTICES
 
@@ -75,7 +78,7 @@ class _OwnFolder(caching.UserWideCacheLocator):
 
 
 class _Files(caching.CompileResultCacheImpl):
-    _locator_classes = (caching.UserProvidedCacheLocator, caching.InTreeCacheLocator, _OwnFolder)
+    _locator_classes = [caching.UserProvidedCacheLocator, caching.InTreeCacheLocator, _OwnFolder]  # noqa: RUF012
 
 
 class _Cache(caching.FunctionCache):
