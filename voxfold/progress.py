@@ -10,24 +10,28 @@ from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
     Progress,
+    ProgressColumn,
     SpinnerColumn,
     TimeElapsedColumn,
     TimeRemainingColumn,
 )
 
 
+def progress_bar(*columns: str | ProgressColumn, beside_json: bool = False) -> Progress:
+    """JSON lines on the same terminal are their own progress."""
+    console = Console(stderr=True, markup=False, highlight=False)
+    hidden = not console.is_terminal or (beside_json and sys.stdout.isatty())
+    return Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden)
+
+
 @contextmanager
 def showing_progress(
     doing: str, total: int | None = None, *, beside_json: bool = False
 ) -> Iterator[Callable[..., None]]:
-    """Gives the function that counts, by default one. JSON lines on the same terminal are their own progress."""
-    console = Console(stderr=True)
-    hidden = not console.is_terminal or (beside_json and sys.stdout.isatty())
+    """Gives the function that counts, by default one."""
     counting = (
         (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if (total or 0) > 1 else (TimeElapsedColumn(),)
     )
-    with Progress(
-        SpinnerColumn(), doing, *counting, console=console, transient=True, redirect_stdout=False, disable=hidden
-    ) as progress:
+    with progress_bar(SpinnerColumn(), doing, *counting, beside_json=beside_json) as progress:
         task = progress.add_task("", total=total)
         yield partial(progress.advance, task)

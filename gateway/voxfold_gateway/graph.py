@@ -151,7 +151,17 @@ def is_finished(recording: api.Recording) -> bool:
 
 
 def is_rig_run(recording: api.Recording) -> bool:
-    return any(part.name == RIG_RUN for part in recording.parts)
+    return has_part(recording, RIG_RUN)
+
+
+def has_part(recording: api.Recording, name: str) -> bool:
+    return any(part.name == name for part in recording.parts)
+
+
+def all_versions(recording: api.Recording) -> dict[str, str]:
+    """Of the product and of each method behind the result."""
+    found = (recording.audio, recording.video, recording.inference, recording.rig.video, recording.rig.inference)
+    return {name: version for each in (*found, recording) for name, version in each.versions.items()}
 
 
 def has_arrays(recording: api.Recording) -> bool:

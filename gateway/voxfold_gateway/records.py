@@ -206,7 +206,7 @@ def _start(connection: Connection, recording: api.Recording, patient: api.Patien
 
 def _enqueue(connection: Connection, recording: api.Recording, jobs: list[Job], size_bytes: int) -> Change:
     change = Change(recording)
-    is_long = size_bytes > LONG_AUDIO_BYTES or any(part.name == "video" for part in recording.parts)
+    is_long = size_bytes > LONG_AUDIO_BYTES or graph.has_part(recording, "video")
     for job in jobs:
         job.queue = queue_for(graph.GRAPH[job.id.step].service, is_long=is_long)
         lane = outbox.Lane(recording.site, job.queue)

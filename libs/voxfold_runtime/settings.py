@@ -7,7 +7,7 @@ import stat
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -51,6 +51,7 @@ NEEDS = (
     ("store_url", "store_secret_key"),
 )
 
+S = TypeVar("S", bound=BaseSettings)
 Port = Annotated[int, Field(ge=0, le=65535)]
 Password = Annotated[SecretStr, Field(min_length=16)]
 
@@ -175,10 +176,18 @@ class Settings(BaseSettings):
 
 def find_settings(**options: Any) -> Settings:
     """Read the environment, overruled by the `options` that are not None."""
+    return read_settings(Settings, **{name: value for name, value in options.items() if value is not None})
+
+
+def read_settings(kind: type[S], **options: Any) -> S:
+    """A fault is a SetupError that quotes no value, as some are secrets."""
     try:
-        return Settings(**{name: value for name, value in options.items() if value is not None})
+        return kind(**options)
     except ValidationError as error:
-        faults = (f"VOXFOLD_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        places = ((fault["loc"], fault["msg"].removeprefix("Value error, ")) for fault in error.errors())
+        faults = (
+            ", ".join([f"VOXFOLD_{str(name).upper()}", *map(str, rest)]) + f": {why}." for (name, *rest), why in places
+        )
         raise SetupError(" ".join(faults)) from None
     except SettingsError as error:
         raise SetupError(f"A VOXFOLD_ variable is not valid JSON: {error}.") from None

@@ -87,7 +87,7 @@ def test_an_object_that_is_replaced_under_a_reader_gives_no_findings_even_if_a_d
         return audio_pb2.AnalyseAudioResponse()
 
     service = Service(audio_pb2.DESCRIPTOR.services_by_name["AudioService"], {"AnalyseAudio": analyse})
-    outcome = slot_process._outcome([service], "voxfold_api.v1.AudioService.AnalyseAudio", b"", replace(store))
+    outcome = slot_process.outcome_of([service], "voxfold_api.v1.AudioService.AnalyseAudio", b"", replace(store))
     store.delete("changing")
     assert outcome.failure.is_outage
 

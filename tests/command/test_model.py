@@ -1,5 +1,6 @@
 import json
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -9,8 +10,10 @@ from tests.suite import voxfold_here
 from voxfold.commands.model import app
 from voxfold.corpora.excerpts import Excerpt
 from voxfold.corpora.listing import read_meanings
+from voxfold.models.fitting import _refuse_copies
 from voxfold.models.labels import LabelledExcerpt, read_labels
 from voxfold.models.options import classification_options
+from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_classification.corpus.selection import Rules
 from voxfold_gateway.roles import Role
 from voxfold_gateway.storage.database import Database
@@ -28,6 +31,14 @@ def data(tmp_path):
     with closing(Database(folder)) as database:
         database.transact(create_token, Role.ADMIN, "main")
     return folder
+
+
+def test_a_copy_of_a_voice_under_another_speaker_is_refused():
+    excerpts = [Excerpt(Path(name), None, None, None) for name in ("a.wav", "b.wav", "c.wav")]
+    recordings = [Recording(parts=[{"sha256": content}]) for content in "121"]
+    _refuse_copies(excerpts[:2], recordings[:2])
+    with pytest.raises(SetupError, match=r"c\.wav is a copy of a\.wav"):
+        _refuse_copies(excerpts, recordings)
 
 
 def test_a_model_is_fitted_shown_activated_and_rolled_back(tmp_path, data):

@@ -168,7 +168,7 @@ def measure(
     if server is not None:
         from voxfold.screening.remote import connect
 
-        screener = connect(server, os.environ.get("VOXFOLD_TOKEN", ""), with_glottis=out is not None)
+        screener = connect(server, with_glottis=out is not None)
     else:
         from voxfold.screening.local import start_slots
 

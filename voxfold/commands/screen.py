@@ -66,11 +66,9 @@ def screen(
     if judging := classification_options(model, prevalence, threshold, remote=server is not None):
         settings.classification.CopyFrom(judging)
     if server is not None:
-        import os
-
         from voxfold.screening.remote import connect
 
-        screener = connect(server, os.environ.get("VOXFOLD_TOKEN", ""), with_glottis=out is not None)
+        screener = connect(server, with_glottis=out is not None)
     else:
         from voxfold.screening.local import start_slots
 

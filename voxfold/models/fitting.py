@@ -5,11 +5,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from voxfold.corpora.excerpts import screen_corpus
+from voxfold.corpora.excerpts import Excerpt, screen_corpus
 from voxfold.corpora.listing import read_meanings
 from voxfold.models.labels import read_labels
 from voxfold.terminal import printable
 from voxfold.user_files import explaining, write_file
+from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_api.v1.verdict_pb2 import FitModelRequest, FitModelResponse
 from voxfold_classification.corpus.selection import Rules
 from voxfold_classification.fitting_call import check_request, fit_model
@@ -31,9 +32,9 @@ def fit_from_table(
     for label in labels:
         request.voices.add(speaker=label.speaker, pathological=label.pathological)
     check_request(request)
-    for voice, label, recording in zip(
-        request.voices, labels, screen_corpus([each.excerpt for each in labels]), strict=True
-    ):
+    recordings = screen_corpus([each.excerpt for each in labels])
+    _refuse_copies([label.excerpt for label in labels], recordings)
+    for voice, label, recording in zip(request.voices, labels, recordings, strict=True):
         if recording.error:
             print(
                 printable(f"{os.path.relpath(label.excerpt.path)} counts as a miss: {recording.error}"), file=sys.stderr
@@ -42,3 +43,13 @@ def fit_from_table(
     response = fit_model(request, NamedFiles({}))
     write_file(out, write_model(response.model))
     return response
+
+
+def _refuse_copies(excerpts: Sequence[Excerpt], recordings: Sequence[Recording]) -> None:
+    """A voice that is both fitted to and tested on would flatter the model's card."""
+    seen: dict[object, Path] = {}
+    for excerpt, recording in zip(excerpts, recordings, strict=True):
+        if not recording.error:
+            content = (recording.parts[0].sha256, excerpt.start_s, excerpt.end_s, excerpt.channel)
+            if (first := seen.setdefault(content, excerpt.path)) != excerpt.path:
+                raise SetupError(f"{excerpt.path} is a copy of {first}. Take one of them out of the table.")

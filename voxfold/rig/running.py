@@ -6,9 +6,9 @@ from contextlib import AbstractAsyncContextManager, ExitStack, aclosing, context
 from pathlib import Path
 from typing import BinaryIO
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from voxfold.progress import progress_bar
 from voxfold.rig.client import Rig
 from voxfold.rig.display import describe_plan
 from voxfold.terminal import printable
@@ -63,10 +63,10 @@ async def run_and_save(
 
 
 async def _follow(rig: Rig, start: api.RunRigRequest, video: BinaryIO | None, as_json: bool) -> RigRun:
-    console, truth, lag_s = Console(stderr=True, markup=False, highlight=False), RigRun(), 0.0
+    truth, lag_s = RigRun(), 0.0
     columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    hidden = not console.is_terminal or (as_json and sys.stdout.isatty())
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
+    with progress_bar(*columns, beside_json=as_json) as progress:
+        console = progress.console
         moving = progress.add_task("Moving", total=1)
         filming = progress.add_task("Filming", total=1, visible=video is not None)
         async with aclosing(rig.run(start)) as responses:

@@ -16,9 +16,9 @@ AT_ONCE = 8
 
 
 @asynccontextmanager
-async def connect(url: str, token: str, *, with_glottis: bool = False) -> AsyncIterator[Screener]:
+async def connect(url: str, *, with_glottis: bool = False) -> AsyncIterator[Screener]:
     """Check the address and the token before any recording is sent."""
-    async with AsyncClient(url, token) as client:
+    async with AsyncClient(url) as client:
         await client.connection.check()
         yield Screener(partial(_analyse, client, with_glottis), AT_ONCE)
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 from google.protobuf import json_format
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from rich.progress import BarColumn, TaskProgressColumn, TimeRemainingColumn
 
+from voxfold.progress import progress_bar
 from voxfold.study.conditions import VERSIONS, failed, result_of
 from voxfold.study.design import Take
 from voxfold.study.footage import Footage, film, frame_numbers
@@ -45,11 +45,10 @@ def run_takes(takes: Sequence[Take], *, jobs: int, saved: Path | None, beside_js
     if earlier:
         print(f"{len(earlier)} of {len(takes)} videos are done already, in {saved}.", file=sys.stderr)
     total = sum(_work(take) for take in takes if take not in earlier)
-    console, unwanted = Console(stderr=True), threading.Event()
-    hidden = not (total and console.is_terminal) or (beside_json and sys.stdout.isatty())
+    unwanted = threading.Event()
     columns = ("Filming and inferring", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with (
-        Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress,
+        progress_bar(*columns, beside_json=beside_json) as progress,
         ThreadPoolExecutor(jobs) as pool,
     ):
         task = progress.add_task("", total=total)
@@ -63,7 +62,7 @@ def run_takes(takes: Sequence[Take], *, jobs: int, saved: Path | None, beside_js
             futures = {take: pool.submit(_do, take, saved, advance) for take in takes if take not in earlier}
             for number, take in enumerate(takes, start=1):
                 yield earlier.get(take) or futures[take].result()
-                if not console.is_terminal and take in futures:
+                if not progress.console.is_terminal and take in futures:
                     print(f"Video {number} of {len(takes)} is done.", file=sys.stderr)
         finally:
             unwanted.set()

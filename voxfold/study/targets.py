@@ -1,5 +1,6 @@
 """What the study should show, and the thesis's findings, each judged from the results at hand."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -69,6 +70,8 @@ def _width_bias(results: Results) -> Iterator[Finding]:
     if coarse := [abs(_value(result, "width_bias_px")) for result in results.whole if result.spatial == COARSE]:
         claim = f"The width's bias at {COARSE}-fold downsampling is under {WIDTH_BIAS_PX} pixel"
         measured = f"{max(coarse):.3f} of such a pixel at worst, of {len(coarse)}"
+        if max(coarse) == math.inf:
+            measured = "A condition gave no estimate"
         yield Finding(claim, measured, max(coarse) < WIDTH_BIAS_PX, is_target=True)
 
 

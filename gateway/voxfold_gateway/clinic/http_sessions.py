@@ -46,6 +46,7 @@ async def sign_out(request: Request, _: Authenticated) -> Response:
 def _session(request: Request, caller: Caller) -> Session:
     return Session(
         name=caller.signature,
+        token_id=caller.token_id,
         role=caller.role,
         site=caller.site,
         roles=caller.roles,

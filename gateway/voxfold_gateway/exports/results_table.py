@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from voxfold_api.v1 import audio_pb2, span_pb2
 from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_gateway import graph
 from voxfold_gateway.exports.inference_words import LABELS
 from voxfold_gateway.graph import verdict_name
 from voxfold_runtime.sheet import Cell, write_sheet
@@ -32,7 +33,7 @@ def results_csv(recordings: Sequence[Recording]) -> bytes:
 
 def _row(recording: Recording) -> dict[str, Cell]:
     audio, video, inference = recording.audio, recording.video, recording.inference
-    versions = {**recording.versions, **audio.versions, **video.versions, **inference.versions}
+    versions = graph.all_versions(recording)
     absent = dict(audio.absent)
     for part, findings in (("video", video), ("inference", inference)):
         absent |= {f"{part}.{name}": reason for name, reason in findings.absent.items()}

@@ -74,8 +74,7 @@ def _observation(report: uuid.UUID, code: str) -> Json:
 
 
 def _device(recording: Recording) -> Json:
-    found = (recording.audio, recording.video, recording.inference, recording)
-    versions = {name: version for each in found for name, version in each.versions.items()}
+    versions = graph.all_versions(recording)
     product = f"voxfold {versions.pop('voxfold', graph.VERSION)}, analysis {recording.analysis}"
     return {"display": ", ".join([product, *(f"{name} {version}" for name, version in sorted(versions.items()))])}
 

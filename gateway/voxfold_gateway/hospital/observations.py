@@ -24,7 +24,7 @@ CORRECTED = [{"text": "By the spans that a clinician went through."}]
 
 def observed_codes(recording: Recording) -> list[str]:
     """The same for every analysis of a recording, so that a later report leaves no earlier value standing."""
-    has_video = any(part.name == "video" for part in recording.parts)
+    has_video = graph.has_part(recording, "video")
     return [*codes.OF_EVERY_RECORDING, *codes.OF_VOICE, *(codes.OF_VIDEO if has_video else ())]
 
 

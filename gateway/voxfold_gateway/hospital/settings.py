@@ -11,15 +11,14 @@ from pydantic import (
     Field,
     FilePath,
     SecretStr,
-    ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsError
+from pydantic_settings import BaseSettings
 
 from voxfold_gateway.roles import DEFAULT_SITE
 from voxfold_runtime.errors import SetupError
 from voxfold_runtime.ports import LOOPBACK, is_loopback
-from voxfold_runtime.settings import SITE_PATTERN, Settings
+from voxfold_runtime.settings import SITE_PATTERN, Settings, read_settings
 
 Site = Annotated[str, Field(pattern=SITE_PATTERN)]
 AeTitle = Annotated[str, Field(pattern=r"^[ -\[\]-~]{1,16}$")]
@@ -118,14 +117,4 @@ class HospitalSettings(BaseSettings):
 
 
 def hospital_settings() -> HospitalSettings:
-    """From the environment. A fault is a SetupError that quotes no value, as some are secrets."""
-    try:
-        return HospitalSettings()
-    except ValidationError as error:
-        places = ((fault["loc"], fault["msg"].removeprefix("Value error, ")) for fault in error.errors())
-        faults = (
-            ", ".join([f"VOXFOLD_{str(name).upper()}", *map(str, rest)]) + f": {why}." for (name, *rest), why in places
-        )
-        raise SetupError(" ".join(faults)) from None
-    except SettingsError as error:
-        raise SetupError(f"A VOXFOLD_ variable is not valid JSON: {error}.") from None
+    return read_settings(HospitalSettings)

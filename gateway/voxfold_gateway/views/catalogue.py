@@ -117,7 +117,7 @@ def views_of(recording: Recording) -> Views:
 
 def sound_of(recording: Recording) -> Media:
     """The file whose sound was analysed."""
-    part = "audio" if any(part.name == "audio" for part in recording.parts) else "video"
+    part = "audio" if graph.has_part(recording, "audio") else "video"
     return Media(key=graph.media_key(recording.id, part))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from voxfold_api.v1.recording_pb2 import Recording
+from voxfold_gateway import graph
 from voxfold_gateway.graph import media_key
 from voxfold_runtime.blobs import Store
 from voxfold_runtime.video.reading import Video, open_video
@@ -11,7 +12,7 @@ from voxfold_runtime.video.reading import Video, open_video
 
 @contextmanager
 def uploaded_video(recording: Recording, store: Store, stated_fps: float | None) -> Iterator[Video]:
-    has_sidecar = any(part.name == "sidecar" for part in recording.parts)
+    has_sidecar = graph.has_part(recording, "sidecar")
     with (
         store.open_key(media_key(recording.id, "video")) as file,
         store.open_key(media_key(recording.id, "sidecar")) if has_sidecar else nullcontext() as sidecar,

@@ -63,8 +63,7 @@ def add_foot(page: Page, recording: Recording, number: int, count: int) -> float
     page.write(f"Page {number} of {count}", LEFT, top, size=SMALL_PT, colour=MUTED, flush_right=True)
     page.write(f"Recording {recording.id}, analysis {recording.analysis}", LEFT, top, size=SMALL_PT, colour=MUTED)
     if number == 1:
-        found = (recording.audio, recording.video, recording.inference, recording.rig.video, recording.rig.inference)
-        versions = {name: version for each in (*found, recording) for name, version in each.versions.items()}
+        versions = graph.all_versions(recording)
         text = "Versions: " + ", ".join(f"{name} {version}" for name, version in sorted(versions.items()))
         top -= LEADING * SMALL_PT * len(wrapped(text, RIGHT - LEFT, SMALL_PT, 2))
         page.write(text, LEFT, top, size=SMALL_PT, colour=MUTED, lines=2)
@@ -136,7 +135,7 @@ def _sound(recording: Recording) -> str:
     if not audio.sample_rate_hz:
         return ""
     channel = f", channel {audio.channel} of {audio.channels}" if audio.channels > 1 else ""
-    camera = "" if any(part.name == "audio" for part in recording.parts) else ", from the camera"
+    camera = "" if graph.has_part(recording, "audio") else ", from the camera"
     return f"{audio.duration_s:.2f} s at {audio.sample_rate_hz / 1000:g} kHz{channel}{camera}"
 
 

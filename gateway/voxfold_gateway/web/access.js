@@ -32,6 +32,7 @@ export async function show(main, { session, signal }) {
   }
 
   function actions(token) {
+    if (token.id === session.token_id) return h("span", { class: "muted small" }, "This is you");
     const name = token.name ?? token.id;
     const change = (verb, json = () => ({})) => async () => refresh(await api(`${PATH}/${token.id}/${verb}`, { json: json() }));
     const button = (label, work, ...words) =>

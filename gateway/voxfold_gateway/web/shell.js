@@ -70,7 +70,7 @@ function turnPage(name, title) {
 /** Searches, uploads and unsigned reviews stay in memory for whoever signs in again, and for nobody else. */
 function enter(opened) {
   if (opened === session) return showPage();
-  const person = `${opened.name}/${opened.site}`;
+  const person = opened.token_id;
   if (person !== (firstPerson ??= person)) return location.reload();
   const chosen = sessionStorage.getItem("site");
   const site = Object.hasOwn(opened.roles, chosen ?? "") ? chosen : opened.site;

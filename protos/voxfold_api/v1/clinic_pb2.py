@@ -28,7 +28,7 @@ from voxfold_api.v1 import recording_pb2 as voxfold__api_dot_v1_dot_recording__p
 from voxfold_api.v1 import span_pb2 as voxfold__api_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bvoxfold_api/v1/clinic.proto\x12\x0evoxfold_api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cvoxfold_api/v1/custody.proto\x1a\x1evoxfold_api/v1/recording.proto\x1a\x19voxfold_api/v1/span.proto\"\xbc\x01\n\x07Session\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12\x31\n\x05roles\x18\x04 \x03(\x0b\x32\".voxfold_api.v1.Session.RolesEntry\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x15\n\rmax_upload_mb\x18\x06 \x01(\r\x1a,\n\nRolesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf8\x01\n\rWorklistQuery\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x0c\n\x04site\x18\x02 \x01(\t\x12\x0f\n\x07verdict\x18\x03 \x01(\t\x12\x14\n\x0creview_state\x18\x04 \x01(\t\x12)\n\x05since\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12\x66lagged_page_token\x18\x07 \x01(\t\x12\x19\n\x11others_page_token\x18\x08 \x01(\t\x12\x15\n\rknown_version\x18\t \x01(\t\"\x91\x01\n\x08Worklist\x12-\n\x07\x66lagged\x18\x01 \x01(\x0b\x32\x1c.voxfold_api.v1.WorklistPage\x12,\n\x06others\x18\x02 \x01(\x0b\x32\x1c.voxfold_api.v1.WorklistPage\x12\x17\n\x0fsearch_too_wide\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\"W\n\x0cWorklistPage\x12.\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1d.voxfold_api.v1.WorklistEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xb1\x03\n\rWorklistEntry\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12(\n\x07patient\x18\x04 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x12\n\npatient_id\x18\x05 \x01(\t\x12.\n\ncreated_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brecorded_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05parts\x18\x08 \x03(\t\x12\x0f\n\x07outcome\x18\t \x01(\t\x12\x13\n\x0breviewed_as\x18\n \x01(\t\x12\x14\n\x0creview_state\x18\x0b \x01(\t\x12\x11\n\tsigned_by\x18\x0c \x01(\t\x12\x0e\n\x06reason\x18\r \x01(\t\x12.\n\x10\x64iplophonic_span\x18\x0e \x01(\x0b\x32\x14.voxfold_api.v1.Span\x12\x1a\n\x12needs_capture_rate\x18\x0f \x01(\x08\x12\r\n\x05steps\x18\x10 \x03(\t\x12\x10\n\x08progress\x18\x11 \x01(\x01\"\xd4\x01\n\x10RecordingHistory\x12\x12\n\npatient_id\x18\x01 \x01(\t\x12\x17\n\x0flatest_analysis\x18\x02 \x01(\r\x12\'\n\x07reviews\x18\x03 \x03(\x0b\x32\x16.voxfold_api.v1.Review\x12\x1a\n\x12needs_capture_rate\x18\x04 \x01(\x08\x12\"\n\x04hold\x18\x05 \x01(\x0b\x32\x14.voxfold_api.v1.Hold\x12*\n\x0cpatient_hold\x18\x06 \x01(\x0b\x32\x14.voxfold_api.v1.Hold\"\xb9\x01\n\rPatientVisits\x12(\n\x07patient\x18\x01 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x0c\n\x04site\x18\x02 \x01(\t\x12-\n\x06visits\x18\x03 \x03(\x0b\x32\x1d.voxfold_api.v1.WorklistEntry\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\n\n\x02id\x18\x05 \x01(\t\x12\"\n\x04hold\x18\x06 \x01(\x0b\x32\x14.voxfold_api.v1.Holdb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bvoxfold_api/v1/clinic.proto\x12\x0evoxfold_api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cvoxfold_api/v1/custody.proto\x1a\x1evoxfold_api/v1/recording.proto\x1a\x19voxfold_api/v1/span.proto\"\xce\x01\n\x07Session\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12\x31\n\x05roles\x18\x04 \x03(\x0b\x32\".voxfold_api.v1.Session.RolesEntry\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x15\n\rmax_upload_mb\x18\x06 \x01(\r\x12\x10\n\x08token_id\x18\x07 \x01(\t\x1a,\n\nRolesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf8\x01\n\rWorklistQuery\x12\x0e\n\x06search\x18\x01 \x01(\t\x12\x0c\n\x04site\x18\x02 \x01(\t\x12\x0f\n\x07verdict\x18\x03 \x01(\t\x12\x14\n\x0creview_state\x18\x04 \x01(\t\x12)\n\x05since\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12\x66lagged_page_token\x18\x07 \x01(\t\x12\x19\n\x11others_page_token\x18\x08 \x01(\t\x12\x15\n\rknown_version\x18\t \x01(\t\"\x91\x01\n\x08Worklist\x12-\n\x07\x66lagged\x18\x01 \x01(\x0b\x32\x1c.voxfold_api.v1.WorklistPage\x12,\n\x06others\x18\x02 \x01(\x0b\x32\x1c.voxfold_api.v1.WorklistPage\x12\x17\n\x0fsearch_too_wide\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\"W\n\x0cWorklistPage\x12.\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1d.voxfold_api.v1.WorklistEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xb1\x03\n\rWorklistEntry\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12(\n\x07patient\x18\x04 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x12\n\npatient_id\x18\x05 \x01(\t\x12.\n\ncreated_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brecorded_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05parts\x18\x08 \x03(\t\x12\x0f\n\x07outcome\x18\t \x01(\t\x12\x13\n\x0breviewed_as\x18\n \x01(\t\x12\x14\n\x0creview_state\x18\x0b \x01(\t\x12\x11\n\tsigned_by\x18\x0c \x01(\t\x12\x0e\n\x06reason\x18\r \x01(\t\x12.\n\x10\x64iplophonic_span\x18\x0e \x01(\x0b\x32\x14.voxfold_api.v1.Span\x12\x1a\n\x12needs_capture_rate\x18\x0f \x01(\x08\x12\r\n\x05steps\x18\x10 \x03(\t\x12\x10\n\x08progress\x18\x11 \x01(\x01\"\xd4\x01\n\x10RecordingHistory\x12\x12\n\npatient_id\x18\x01 \x01(\t\x12\x17\n\x0flatest_analysis\x18\x02 \x01(\r\x12\'\n\x07reviews\x18\x03 \x03(\x0b\x32\x16.voxfold_api.v1.Review\x12\x1a\n\x12needs_capture_rate\x18\x04 \x01(\x08\x12\"\n\x04hold\x18\x05 \x01(\x0b\x32\x14.voxfold_api.v1.Hold\x12*\n\x0cpatient_hold\x18\x06 \x01(\x0b\x32\x14.voxfold_api.v1.Hold\"\xb9\x01\n\rPatientVisits\x12(\n\x07patient\x18\x01 \x01(\x0b\x32\x17.voxfold_api.v1.Patient\x12\x0c\n\x04site\x18\x02 \x01(\t\x12-\n\x06visits\x18\x03 \x03(\x0b\x32\x1d.voxfold_api.v1.WorklistEntry\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\n\n\x02id\x18\x05 \x01(\t\x12\"\n\x04hold\x18\x06 \x01(\x0b\x32\x14.voxfold_api.v1.Holdb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,19 +38,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SESSION_ROLESENTRY']._loaded_options = None
   _globals['_SESSION_ROLESENTRY']._serialized_options = b'8\001'
   _globals['_SESSION']._serialized_start=170
-  _globals['_SESSION']._serialized_end=358
-  _globals['_SESSION_ROLESENTRY']._serialized_start=314
-  _globals['_SESSION_ROLESENTRY']._serialized_end=358
-  _globals['_WORKLISTQUERY']._serialized_start=361
-  _globals['_WORKLISTQUERY']._serialized_end=609
-  _globals['_WORKLIST']._serialized_start=612
-  _globals['_WORKLIST']._serialized_end=757
-  _globals['_WORKLISTPAGE']._serialized_start=759
-  _globals['_WORKLISTPAGE']._serialized_end=846
-  _globals['_WORKLISTENTRY']._serialized_start=849
-  _globals['_WORKLISTENTRY']._serialized_end=1282
-  _globals['_RECORDINGHISTORY']._serialized_start=1285
-  _globals['_RECORDINGHISTORY']._serialized_end=1497
-  _globals['_PATIENTVISITS']._serialized_start=1500
-  _globals['_PATIENTVISITS']._serialized_end=1685
+  _globals['_SESSION']._serialized_end=376
+  _globals['_SESSION_ROLESENTRY']._serialized_start=332
+  _globals['_SESSION_ROLESENTRY']._serialized_end=376
+  _globals['_WORKLISTQUERY']._serialized_start=379
+  _globals['_WORKLISTQUERY']._serialized_end=627
+  _globals['_WORKLIST']._serialized_start=630
+  _globals['_WORKLIST']._serialized_end=775
+  _globals['_WORKLISTPAGE']._serialized_start=777
+  _globals['_WORKLISTPAGE']._serialized_end=864
+  _globals['_WORKLISTENTRY']._serialized_start=867
+  _globals['_WORKLISTENTRY']._serialized_end=1300
+  _globals['_RECORDINGHISTORY']._serialized_start=1303
+  _globals['_RECORDINGHISTORY']._serialized_end=1515
+  _globals['_PATIENTVISITS']._serialized_start=1518
+  _globals['_PATIENTVISITS']._serialized_end=1703
 # @@protoc_insertion_point(module_scope)

@@ -13,7 +13,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Session(_message.Message):
-    __slots__ = ("name", "role", "site", "roles", "version", "max_upload_mb")
+    __slots__ = ("name", "role", "site", "roles", "version", "max_upload_mb", "token_id")
     class RolesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -27,13 +27,15 @@ class Session(_message.Message):
     ROLES_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     MAX_UPLOAD_MB_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_ID_FIELD_NUMBER: _ClassVar[int]
     name: str
     role: str
     site: str
     roles: _containers.ScalarMap[str, str]
     version: str
     max_upload_mb: int
-    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., site: _Optional[str] = ..., roles: _Optional[_Mapping[str, str]] = ..., version: _Optional[str] = ..., max_upload_mb: _Optional[int] = ...) -> None: ...
+    token_id: str
+    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., site: _Optional[str] = ..., roles: _Optional[_Mapping[str, str]] = ..., version: _Optional[str] = ..., max_upload_mb: _Optional[int] = ..., token_id: _Optional[str] = ...) -> None: ...
 
 class WorklistQuery(_message.Message):
     __slots__ = ("search", "site", "verdict", "review_state", "since", "until", "flagged_page_token", "others_page_token", "known_version")
