@@ -25,7 +25,7 @@ def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *,
     if file.resolve() in [(out / f"{name}.wav").resolve() for name in ("first", "second", "residual")]:
         raise SetupError("The sources would overwrite the file that they come from. Choose another --out.")
     with showing_progress("Separating"):
-        response = asyncio.run(_call(file, request))
+        response = api.SeparateSourcesResponse.FromString(asyncio.run(_call(file, request)))
     marks = response.cycle_marks
     tiers = span_tiers(response.spans, response.duration_s)
     if request.with_cycle_marks:
@@ -48,7 +48,8 @@ def separate_file(file: Path, request: api.SeparateSourcesRequest, out: Path, *,
         print("\n".join(_findings(response)))
 
 
-async def _call(file: Path, request: api.SeparateSourcesRequest) -> api.SeparateSourcesResponse:
+async def _call(file: Path, request: api.SeparateSourcesRequest) -> bytes:
+    """Serialised, since asyncio.run takes its result's repr, which for a message of sounds costs seconds."""
     read_parts({"audio": file})
     request.audio.key = "audio"
     slots = Slots([MODULES["audio"]], count=1, deadline_s=DEADLINE_S)
@@ -57,7 +58,7 @@ async def _call(file: Path, request: api.SeparateSourcesRequest) -> api.Separate
     if not outcome.HasField("response"):
         print(outcome.failure.detail, end="", file=sys.stderr)
         raise SetupError(outcome.failure.reason)
-    return api.SeparateSourcesResponse.FromString(outcome.response)
+    return outcome.response
 
 
 def _loudness_csv(loudness: api.Loudness) -> bytes:

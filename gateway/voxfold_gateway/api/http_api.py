@@ -96,6 +96,7 @@ def http_app(gateway: Gateway, provider: Provider | None = None) -> FastAPI:
         title="voxfold",
         version=graph.VERSION,
         openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # It would pass on errors' texts and queries.
         exception_handlers={
             RefusalError: _refuse,
             ClientDisconnect: _refuse,
