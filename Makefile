@@ -11,14 +11,17 @@ PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashe
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/.tools:$(CURDIR)/.tools/cluster/bin:$(PATH)
 
-.PHONY: run test test-cluster lint stubs bench pins nats-server cluster-servers
+.PHONY: run test test-long test-cluster lint stubs bench pins nats-server cluster-servers
 .NOTPARALLEL:
 
 run: .venv/run.stamp nats-server
 	@exec $(BIN)/voxfold demo --data .voxfold --port 0
 
 test: .venv/dev.stamp nats-server
-	$(PYTEST) --numprocesses 3
+	$(PYTEST) --numprocesses 3 -m 'not long'
+
+test-long: .venv/dev.stamp nats-server
+	$(PYTEST) --numprocesses 2 -m long
 
 test-cluster: .venv/dev.stamp cluster-servers
 	$(PYTEST) tests/cluster --numprocesses 2

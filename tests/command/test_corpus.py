@@ -123,6 +123,7 @@ def test_anvil_labels_made_in_slow_motion_are_placed_by_the_video_tier(freeze, t
     assert "slow motion" in freeze(table).stderr
 
 
+@pytest.mark.long
 def test_one_command_gives_a_report_that_its_manifest_gives_again(clinic, tmp_path):
     first = corpus("validate", clinic / "labels.csv", "--out", tmp_path / "first", "--refit", "north")
     report = json.loads((tmp_path / "first" / "report.json").read_text(), parse_constant=pytest.fail)

@@ -158,6 +158,7 @@ def test_a_client_that_cancels_stops_the_rig_and_the_site_hears_each_change(suit
     assert not any("ticket" in event["status"] for event in events)
 
 
+@pytest.mark.long
 def test_a_real_rig_runs_without_a_broker_and_stops_for_a_frozen_client_a_command_and_its_own_end(tmp_path):
     with real_rig(tmp_path, TEN_TIMES_FASTER) as (machine, service, rig):
         unasked = subprocess.run([*COMMAND, "rig", "calibrate", "--data", tmp_path], env=environment(), input=b"n\n")

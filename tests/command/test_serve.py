@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import httpx
 import psutil
+import pytest
 
 from tests import voices
 from tests.suite import (
@@ -83,6 +84,7 @@ def test_a_used_folder_a_used_port_and_a_missing_broker_each_get_advice(suite, t
 
 
 @voices.needs_data
+@pytest.mark.long
 def test_the_demo_screens_its_examples_and_then_real_vowels_with_the_token_that_it_prints(tmp_path):
     with running_suite(tmp_path, "demo") as suite:
         printed = suite.output.read_text()

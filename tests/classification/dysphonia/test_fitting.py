@@ -90,6 +90,7 @@ def test_a_corpus_that_cannot_give_a_model_is_refused_with_the_cause(cases, caus
 
 
 @voices.needs_data
+@pytest.mark.long
 def test_the_shipped_model_is_what_the_real_vowels_give_and_meets_its_target():
     cases = [
         api.LabelledVoice(

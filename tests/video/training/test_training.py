@@ -44,6 +44,7 @@ def run(*arguments):
 
 
 @needs_torch
+@pytest.mark.long
 def test_a_short_training_gives_a_model_that_outlines_a_video_it_has_not_seen(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "LOCATOR_BATCH", 4)
     monkeypatch.setattr(batches, "OUTLINER_BATCH", 8)
