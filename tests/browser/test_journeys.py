@@ -16,6 +16,8 @@ from voxfold_phonation.synthesis import EXAMPLES, synthesise
 from voxfold_video.simulation.recipe import EXAMPLES as VIDEO_EXAMPLES
 from voxfold_video.simulation.video import Simulation
 
+pytestmark = pytest.mark.long
+
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
 LISTENER = """
     window.played = [];

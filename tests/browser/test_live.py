@@ -20,6 +20,8 @@ from voxfold_api.v1.gateway_pb2_grpc import GatewayServiceStub
 from voxfold_gateway.live.stream import MAX_TAKES
 from voxfold_phonation.synthesis import Model
 
+pytestmark = pytest.mark.long
+
 VOICE = vowel(model=Model.ADDITIVE, f1_hz=180, f2_hz=220, duration_s=2.4, onset_s=0.8)
 NOT_LOOPBACK = "clinic.test"
 

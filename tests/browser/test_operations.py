@@ -1,6 +1,7 @@
 import time
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.history import add_history
@@ -8,6 +9,8 @@ from tests.suite import COMPLETED, result, upload
 from voxfold_gateway.graph import media_key
 from voxfold_gateway.operations.failures import PAGE_SIZE
 from voxfold_gateway.storage.database import Database
+
+pytestmark = pytest.mark.long
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

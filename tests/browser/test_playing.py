@@ -2,6 +2,8 @@ import pytest
 
 from tests.gateway.views.analysed import film
 
+pytestmark = pytest.mark.long
+
 SEEK = """async ([kind, address, seconds]) => {
   const player = Object.assign(document.createElement(kind), { muted: true, src: address });
   const event = (name) => new Promise((resolve, reject) => {

@@ -16,6 +16,9 @@ import json, sys
 from pathlib import Path
 from tests.in_process import SERVICES, screened
 from voxfold_phonation.kernel_cache import _kernels
+import pytest
+
+pytestmark = pytest.mark.long
 
 def loaded():
     return {f"{kernel.__name__}{signature}" for kernel in _kernels for signature in kernel.signatures}

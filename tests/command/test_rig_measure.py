@@ -10,6 +10,8 @@ from tests.suite import COMPLETED, json_lines, result, voxfold
 from voxfold.cli import app
 from voxfold_runtime.errors import SetupError
 
+pytestmark = pytest.mark.long
+
 
 def rig(*words):
     return CliRunner().invoke(app, ["rig", *map(str, words)])

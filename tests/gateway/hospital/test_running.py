@@ -18,6 +18,8 @@ from tests.hospital import deliveries, move, running_fhir_server, running_pacs, 
 from tests.suite import COMPLETED, STAND_INS, SUBSCRIBERS, result, running_suite, until, upload
 from voxfold_runtime.ports import LOOPBACK
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def hospital(tmp_path_factory):

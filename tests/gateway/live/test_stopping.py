@@ -1,9 +1,13 @@
 from contextlib import ExitStack
 
+import pytest
+
 from tests import live
 from tests.gateway.live.test_stream import SOUND, Site
 from tests.suite import STAND_INS, running_suite
 from voxfold_api.v1 import gateway_pb2 as api
+
+pytestmark = pytest.mark.long
 
 
 def test_a_gateway_that_is_stopped_stores_the_takes_under_way(tmp_path):
