@@ -104,8 +104,7 @@ def reanalyse(
 ) -> Change:
     size_bytes = connection.scalar(_LOCK, {"of": recording_id}) or 0
     earlier = get(connection, caller, recording_id)
-    if not graph.is_finished(earlier):
-        raise RefusalError(Code.ABORTED, "The recording is still being analysed. Wait for its result first.")
+    refuse_if_pending(earlier)
     recording = stepping.new_recording(earlier.id, earlier.parts, earlier.settings if settings is None else settings)
     AS_UPLOADED.MergeMessage(earlier, recording, replace_message_field=True)
     _judge_as_the_site_does(connection, recording, settings)
@@ -113,6 +112,11 @@ def reanalyse(
     connection.execute(update(recordings).where(recordings.c.id == earlier.id), {"latest_analysis": recording.analysis})
     note_recordings(connection, caller, Action.REANALYSE, [recording.id], f"analysis {recording.analysis}")
     return _start(connection, recording, earlier.patient, size_bytes)
+
+
+def refuse_if_pending(recording: api.Recording) -> None:
+    if not graph.is_finished(recording):
+        raise RefusalError(Code.ABORTED, "The recording is still being analysed. Wait for its result first.")
 
 
 def store_result(connection: Connection, result: JobResult) -> Change | None:

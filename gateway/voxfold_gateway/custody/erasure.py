@@ -9,7 +9,7 @@ from voxfold_gateway.audit.trail import Action, note
 from voxfold_gateway.custody import holds, patients, tombstones
 from voxfold_gateway.custody.managed import Managed
 from voxfold_gateway.hospital.tables import deliveries
-from voxfold_gateway.storage.tables import analyses, recordings, sent_steps, uploads
+from voxfold_gateway.storage.tables import analyses, recordings, uploads
 from voxfold_gateway.storage.tables import patients as patient_rows
 
 
@@ -25,8 +25,9 @@ def erase(connection: Connection, managed: Managed) -> Erasure:
         for delivery in connection.execute(select(deliveries).filter_by(recording_id=row.id)):
             targets |= {delivery.target} if delivery.report_id or delivery.misfiled else set()
             named.add(delivery.filed_under)
+        outbox.drop_jobs(connection, row.id)
         # The other tables follow `recordings` by their foreign keys.
-        for table in (sent_steps, analyses, uploads):
+        for table in (analyses, uploads):
             connection.execute(delete(table).filter_by(recording_id=row.id))
         connection.execute(delete(recordings).filter_by(id=row.id))
         tombstones.add(connection, row.id, row.token_id, row.idempotency_key)

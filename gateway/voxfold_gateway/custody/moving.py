@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select, update
 from voxfold_api.v1.custody_pb2 import Move
 from voxfold_api.v1.gateway_pb2 import UploadHeader
 from voxfold_api.v1.recording_pb2 import Recording
-from voxfold_gateway import graph, outbox, records
+from voxfold_gateway import outbox, records
 from voxfold_gateway.audit.trail import RESULT, Action, note_recordings
 from voxfold_gateway.clinic import hooks
 from voxfold_gateway.custody import holds, patients
@@ -13,7 +13,6 @@ from voxfold_gateway.custody.managed import managed_recording
 from voxfold_gateway.roles import Caller, Role
 from voxfold_gateway.storage.tables import analyses, recordings
 from voxfold_gateway.uploads.intake import check_header, normalised
-from voxfold_runtime.errors import Code, RefusalError
 
 
 def move(connection: Connection, caller: Caller, recording_id: str, to: Move) -> tuple[Recording, Recording]:
@@ -41,8 +40,7 @@ def move(connection: Connection, caller: Caller, recording_id: str, to: Move) ->
 
 
 def _change_site(connection: Connection, latest: Recording, site: str) -> None:
-    if not graph.is_finished(latest):  # Its jobs wait in the queues of its site.
-        raise RefusalError(Code.ABORTED, "The recording is still being analysed. Wait for its result first.")
+    records.refuse_if_pending(latest)  # Its jobs wait in the queues of its site.
     for stored in connection.scalars(select(analyses.c.result).filter_by(recording_id=latest.id)).all():
         analysis = Recording.FromString(stored)
         analysis.site = site
