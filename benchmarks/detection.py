@@ -1,5 +1,6 @@
-"""How often the verdict is right on real voices, and on two-oscillator mixtures made from them.
+"""How the span detector does on real voices, and on two-oscillator voices and look-alikes made from them.
 
+It scores the held-out speakers. With the argument `development` it scores the others, on whom all tuning is done.
 Real data: the Saarbruecken Voice Database (Puetzer and Barry; CC BY 4.0), VOICED (Cesari et al. 2018; ODC-By 1.0) and
 the Perceptual Voice Qualities Database (Walden 2022; CC BY 4.0). Oscillator labels are model-labelled.
 """
@@ -10,15 +11,30 @@ from collections import Counter
 
 import numpy as np
 import parselmouth
+import soundfile
 
-from test_support import voices
+from test_support import hard_voices, voices
 from test_support.mixtures import mix
 from voxfold_audio.recording.sound import prepare
 from voxfold_classification.verdict import judge
+from voxfold_phonation.resampling import resample
+from voxfold_phonation.tuning import THRESHOLD
 
-MIXTURES_OF_EACH = 3
+MIXTURES_OF_EACH, CASES_OF_A_KIND = 3, 200
 TOLERANCE = 0.04
-TWO_OSCILLATORS = {"svd-vowels/138-a_n.flac": (215, 265), "svd-vowels/2237-a_n.flac": (195, 235)}
+
+
+def read(row):
+    samples, rate_hz = soundfile.read(row["path"], dtype="float32", always_2d=True)
+    return samples[:, 0].copy(), rate_hz
+
+
+def name(row):
+    return f"{row['path'].parent.name}/{row['path'].name}"
+
+
+def score(spans):
+    return max((span.score for span in spans), default=0)
 
 
 def of_kind(kind, spans):
@@ -30,24 +46,52 @@ def described(spans):
 
 
 def is_one_oscillator(row):
-    return row["group"] == "healthy" or row["model_label"] == "one_oscillator"
+    if "group" not in row and "grbas" in row:
+        return voices.grade(row) < 1
+    return row.get("group") == "healthy" or row.get("model_label") == "one_oscillator"
 
 
 def false_alarms(rows, spans):
-    print("Healthy and one-oscillator recordings (target: at most 1 % of the vowels diplophonic, without refusals)")
-    for folder in ("svd-vowels", "voiced", "pvqd", "svd-sentences"):
-        chosen = [row["file"] for row in rows if row["file"].startswith(folder) and is_one_oscillator(row)]
-        verdicts = Counter(judge(spans[file]).verdict for file in chosen)
-        print(
-            f"  {folder:14}{len(chosen):4}: {verdicts['diplophonic']} diplophonic, {verdicts['not_assessable']} refused"
-        )
-    others = Counter(judge(spans[row["file"]]).verdict for row in rows if not is_one_oscillator(row))
+    print("Healthy and one-oscillator recordings")
+    for folder in ("svd-vowels", "voiced", "pvqd", "svd-sentences", "examinations"):
+        chosen = [spans[name(row)] for row in rows if row["path"].parent.name == folder and is_one_oscillator(row)]
+        verdicts = Counter(judge(each).verdict for each in chosen)
+        counts = f"{verdicts['diplophonic']} diplophonic, {verdicts['not_assessable']} refused"
+        print(f"  {folder:14}{len(chosen):4}: {counts}; highest score {max(map(score, chosen)):.2f}")
+    others = Counter(judge(spans[name(row)]).verdict for row in rows if not is_one_oscillator(row))
     print(f"The other {others.total()}: {others['diplophonic']} diplophonic, {others['not_assessable']} refused")
-    print("Every recording that is called diplophonic:")
+    print("Every recording that scores over 0.5:")
     for file, found in spans.items():
-        if diplophonic := of_kind("diplophonic", found):
-            label = f" (labelled {TWO_OSCILLATORS[file]} Hz)" if file in TWO_OSCILLATORS else ""
-            print(f"  {file}: {described(diplophonic)}{label}")
+        if score(found) > 0.5:
+            print(f"  {file}: {score(found):.3f}, {described(of_kind('diplophonic', found))}")
+
+
+def hard_cases(rows, random):
+    def at_rate(row):
+        return resample(*read(row), hard_voices.RATE_HZ)
+
+    vowels = [
+        (at_rate(row), float(row["praat_f0_hz"]))
+        for row in rows
+        if name(row).startswith("svd-vowels") and is_one_oscillator(row)
+    ]
+    vowels = [each for each in vowels if len(each[0]) >= 0.8 * hard_voices.RATE_HZ]
+    talk = [at_rate(row) for row in rows if name(row).startswith("svd-sentences")]
+    scores = {}
+    for kind in (*hard_voices.PAIRS, *hard_voices.LOOK_ALIKES):
+        sounds = (
+            hard_voices.made(kind, *vowels[n % len(vowels)], talk[random.integers(len(talk))], random)
+            for n in range(CASES_OF_A_KIND)
+        )
+        scores[kind] = np.array([score(prepare(sound, hard_voices.RATE_HZ).spans) for sound in sounds])
+    strict = np.quantile([scores[kind] for kind in hard_voices.LOOK_ALIKES], 0.99)
+    print(f"Made from {len(vowels)} vowels, called diplophonic at {THRESHOLD}, and at {strict:.2f} (1 % false alarms)")
+    for group in (hard_voices.PAIRS, hard_voices.LOOK_ALIKES):
+        for label, found in [
+            *((kind.__name__, scores[kind]) for kind in group),
+            ("together", np.array([scores[kind] for kind in group])),
+        ]:
+            print(f"  {label:20}{np.mean(found >= THRESHOLD):7.1%}{np.mean(found > strict):7.1%}")
 
 
 def labelled_intervals(note, end_s):
@@ -57,8 +101,8 @@ def labelled_intervals(note, end_s):
 
 
 def subharmonics(rows, spans):
-    print("Subharmonic vowels (target: 8 of 9 in the right place, none diplophonic)")
-    rows, right = [row for row in rows if row["model_label"] == "subharmonic"], 0
+    print("Subharmonic vowels")
+    rows, right = [row for row in rows if row.get("model_label") == "subharmonic"], 0
     for row in rows:
         found = spans[row["file"]]
         times_s = np.arange(0.005, found[-1].end_s, 0.01)
@@ -74,14 +118,11 @@ def subharmonics(rows, spans):
     print(f"  {right} of {len(rows)} overlap their label by half or more; {diplophonic} diplophonic")
 
 
-def mixtures(rows, seed):
-    print(
-        f"Mixtures, seed {seed} (targets: 97 % found, both frequencies within 4 % in 90 %); the truth is Praat's pitch"
-    )
-    random = np.random.default_rng(seed)
+def mixtures(rows, random):
+    print("Ordinary mixtures; the truth is Praat's pitch")
     for folder in ("svd-vowels", "voiced"):
         counts = Counter()
-        for row in (row for row in rows if row["file"].startswith(folder) and is_one_oscillator(row)):
+        for row in (row for row in rows if name(row).startswith(folder) and is_one_oscillator(row)):
             samples, rate_hz = voices.read(row["file"])
             samples = samples[rate_hz : 3 * rate_hz] if folder == "voiced" else samples  # These start with silence.
             pitch = parselmouth.Sound(samples.astype(float), rate_hz).to_pitch_cc()
@@ -104,12 +145,13 @@ def mixtures(rows, seed):
         print(f"  {folder:14}{counts['all']:4}: {found_share:.1%} found, {right_share:.1%} with both frequencies")
 
 
-def main(seed=2027):
-    rows = voices.labels()
-    spans = {row["file"]: prepare(*voices.read(row["file"])).spans for row in rows}
+def main(split="held-out"):
+    rows = [row for row in voices.recordings() if row["is_held_out"] == (split != "development")]
+    spans = {name(row): prepare(*read(row)).spans for row in rows}
     false_alarms(rows, spans)
     subharmonics(rows, spans)
-    mixtures(rows, int(seed))
+    hard_cases(rows, np.random.default_rng(0))
+    mixtures(rows, np.random.default_rng(0))
 
 
 if __name__ == "__main__":

@@ -1,50 +1,63 @@
-"""How well the verdicts tell healthy from pathological voices, from the file to the verdict.
+"""How the shipped models of dysphonia and severity do on the held-out speakers, from the file to the verdict.
 
-Real data: the Saarbruecken Voice Database (SVD; Manfred Puetzer and William J. Barry, Saarland University; CC BY 4.0),
-VOICED (Cesari et al. 2018, PhysioNet; ODC-By 1.0) and the Perceptual Voice Qualities Database (PVQD; Walden 2022;
-CC BY 4.0). Exits with status 1 if the target is missed.
+With the argument `development` it scores the other speakers, to whom the models were fitted.
+Real data: the Saarbruecken Voice Database (SVD; Puetzer and Barry; CC BY 4.0), VOICED (Cesari et al. 2018; ODC-By 1.0),
+the Perceptual Voice Qualities Database (PVQD; Walden 2022; CC BY 4.0), and rooms of the MIT impulse response survey
+(Traer and McDermott 2016; CC BY 4.0). The microphones and the noise suppressors are simulated.
 """
 
 import sys
-import time
 from collections import Counter
 
 import numpy as np
+import soundfile
+from scipy import signal
 from scipy.optimize import linear_sum_assignment
-from scipy.stats import spearmanr
 
-from test_support import voices
+from test_support import sounds, voices
+from test_support.oracles import praat
+from training import chains
 from voxfold.console.blocks import print_blocks
-from voxfold.research.corpora.excerpts import Excerpt, screen_corpus
 from voxfold.research.evaluation.cards import performance_grid
 from voxfold_api.v1 import verdict_pb2 as api
-from voxfold_api.v1.model_pb2 import ModelPerformance
-from voxfold_classification.dysphonia.messages import from_message, read_voice, shipped_model
-from voxfold_classification.statistics.logistic import cross_validate
+from voxfold_classification.classifying import classify
+from voxfold_classification.fitting_call import calibrate_recorder
+from voxfold_classification.statistics.correlation import correlate
 from voxfold_classification.statistics.roc import area_under_curve
-from voxfold_classification.validation import held_out_verdicts, judged_by, performance, truth_of
+from voxfold_classification.validation import JUDGED, PATHOLOGICAL, performance
 
-TARGET = 0.85
-REPEATS = 10
 MATCHED_YEARS = 5
-BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
-PRAAT = ("f0_hz", "jitter_percent", "shimmer_db", "hnr_db", "cpps_db")
+RATE_HZ = 50_000
+VOLUNTEERS, DRAWS = 20, 10
+MICROPHONES = {
+    "a headset": [("peak", 150, 6, 0.7), ("peak", 4500, 5, 1.5)],
+    "a laptop": [("high", 220), ("peak", 2500, 7, 3), ("peak", 900, -5, 2)],
+    "a dynamic microphone": [("high", 90), ("peak", 5500, 6, 1), ("low", 9000)],
+}
+"""Filters of other shapes than those of the training's microphones."""
 
 
-def screened(folder):
-    rows = voices.labels(folder)
-    recordings = screen_corpus([Excerpt(voices.path(row["file"])) for row in rows])
-    return rows, [
-        api.LabelledVoice(speaker=row["speaker"], pathological=row["group"] != "healthy", audio=recording.audio)
-        for row, recording in zip(rows, recordings, strict=True)
-    ]
+def judged(audio, **options):
+    return classify(api.ClassifyRequest(audio=audio, options=options), None)
 
 
-def mean_performance(repeats, truth, chosen=np.s_[:]):
-    indices = np.arange(len(truth))[chosen]
-    each = [performance([responses[index] for index in indices], truth[indices]) for responses in repeats]
-    names = [field.name for field, _ in each[0].ListFields()]
-    return ModelPerformance(**{name: np.mean([getattr(one, name) for one in each]) for name in names})
+def heard(samples):
+    return sounds.analysed(sounds.saved(0.5 * samples / np.abs(samples).max(), RATE_HZ, subtype="PCM_16"))
+
+
+def of_files(rows):
+    return [judged(sounds.analysed(row["path"].read_bytes())) for row in rows]
+
+
+def is_ill(rows):
+    return np.array([row["group"] != "healthy" for row in rows])
+
+
+def shares(responses):
+    verdicts = np.array([each.verdict for each in responses])
+    found = verdicts == api.VERDICT_EUPHONIC, ~np.isin(verdicts, JUDGED), np.isin(verdicts, PATHOLOGICAL)
+    two = np.sum(verdicts == api.VERDICT_DIPLOPHONIC)
+    return f"{len(verdicts):4}: " + " / ".join(f"{each.mean():5.1%}" for each in found) + f" ({two} diplophonic)"
 
 
 def matched_pairs(rows, truth):
@@ -62,75 +75,123 @@ def matched_pairs(rows, truth):
     return chosen
 
 
-def praat_recall(rows, truth):
-    values = np.array([[float(row[f"praat_{name}"] or "nan") for name in PRAAT] for row in rows])
-    values[:, :3] = np.log(values[:, :3])
-    measured = np.isfinite(values).all(axis=1)
-    speakers = np.array([row["speaker"] for row in rows])[measured]
-    called = np.ones(len(rows), bool)  # A voice that Praat cannot measure is called pathological.
-    called[measured] = cross_validate(values[measured], truth[measured], speakers=speakers) > truth[measured].mean()
-    return (called[truth].mean() + (~called[~truth]).mean()) / 2
-
-
-def calibration(responses, truth):
-    given = np.array([each.HasField("dysphonia_probability") for each in responses])
-    probabilities, truth = np.array([each.dysphonia_probability for each in responses])[given], truth[given]
-    weights = np.where(truth, 1 / truth.sum(), 1 / (~truth).sum())
-    print("\nCalibration, with both groups weighted equally: recordings, mean probability, pathological share")
-    for number in np.unique(bins := np.digitize(probabilities, BINS[1:-1])):
-        inside = bins == number
-        said, found = (np.average(each[inside], weights=weights[inside]) for each in (probabilities, truth))
-        print(f"  {BINS[number]:.1f} to {BINS[number + 1]:.1f} {inside.sum():5} {said:6.2f} {found:6.2f}")
-
-
-def svd():
-    rows, cases = screened("svd-vowels")
-    truth = truth_of(cases)
-    repeats = [held_out_verdicts(cases, seed=seed) for seed in range(REPEATS)]
-    women = np.array([row["sex"] == "f" for row in rows])
+def accuracy(rows, responses, voiced):
+    truth, women = is_ill(rows), np.array([row["sex"] == "f" for row in rows])
     parts = {"SVD": np.s_[:], "Age-matched": matched_pairs(rows, truth), "Women": women, "Men": ~women}
-    figures = {name: mean_performance(repeats, truth, chosen) for name, chosen in parts.items()}
-    print(f"Means of {REPEATS} ten-fold cross-validations by speaker:")
+    figures = {name: performance(np.array(responses, object)[part], truth[part]) for name, part in parts.items()}
+    volunteers = [row for row in voices.of_folder("svd-vowels", held_out=False) if row["group"] == "healthy"]
+    recorder = calibration([sounds.analysed(row["path"].read_bytes()) for row in volunteers[:VOLUNTEERS]])
+    calibrated = [judged(sounds.analysed(row["path"].read_bytes()), recorder=recorder) for row in rows]
+    figures |= {"Calibrated": performance(calibrated, truth), "VOICED": performance(of_files(voiced), is_ill(voiced))}
+    print(f"{(~truth).sum()} healthy and {truth.sum()} pathological vowels of SVD")
     print_blocks([performance_grid(figures)])
-    recalls = [performance(responses, truth).recall for responses in repeats]
-    print(f"Recall from {min(recalls):.3f} to {max(recalls):.3f} over the repeats; the target is {TARGET}.")
-    print(f"A regression on Praat's five measures: {praat_recall(rows, truth):.3f}.")
-    calibration(repeats[0], truth)
-    start_s = time.process_time()
-    for case in cases:
-        judged_by(None, case)
-    print(f"A verdict takes {1000 * (time.process_time() - start_s) / len(cases):.2f} ms of processor time.")
-    return figures["SVD"].recall
 
 
-def other_corpus(folder):
-    """With the shipped model, which saw none of its vowels."""
-    rows, cases = screened(folder)
-    truth, responses = truth_of(cases), [judged_by(None, case) for case in cases]
-    print(f"\n{folder}")
-    for name, kind in (("healthy", False), ("pathological", True)):
-        verdicts = Counter(each.verdict for each, ill in zip(responses, truth, strict=True) if ill == kind)
-        print(f"  {name}: {', '.join(f'{count} {api.Verdict.Name(each)}' for each, count in sorted(verdicts.items()))}")
-    model, heard = from_message(shipped_model()), [read_voice(case.audio) for case in cases]
-    log_odds = np.array([each.log_odds(voice) if (each := model.regression_for(voice)) else np.nan for voice in heard])
-    if (measured := ~np.isnan(log_odds)).mean() < 0.5:
-        return
-    figures = {"Shipped": performance(responses, truth)}
-    if folder == "voiced":
-        figures["Refitted, held out"] = mean_performance([held_out_verdicts(cases, seed=n) for n in range(3)], truth)
-    print_blocks([performance_grid(figures)])
-    called, ill = log_odds[measured] >= 0, truth[measured]
-    print(
-        f"If no verdict were withheld: sensitivity {called[ill].mean():.2f}, specificity {(~called[~ill]).mean():.2f}, "
-        f"AUC {area_under_curve(log_odds, truth).value:.2f}."
+def calibration(analyses):
+    request = api.CalibrateRecorderRequest(voices=[{"audio": each} for each in analyses])
+    return calibrate_recorder(request, None).calibration
+
+
+def in_room(samples, name, direct_db):
+    direct, echo = chains.measured_room(name, RATE_HZ)
+    return signal.fftconvolve(samples, 10 ** (direct_db / 20) * direct + echo)
+
+
+def altered(euphonic, random):
+    print("Voices that were euphonic, which are now euphonic / withheld / flagged")
+    for direct_db in (0, 12):
+        found = {
+            name: [judged(heard(in_room(each, name, direct_db))) for each in euphonic]
+            for name in (*chains.TRAINING_ROOMS, *chains.HELD_OUT_ROOMS)
+        }
+        found["all rooms"] = [each for some in found.values() for each in some]
+        for name, responses in found.items():
+            print(f"  {name:12} direct sound {direct_db:+3} dB {shares(responses)}")
+    suppressed = [judged(heard(chains.suppressed(random, each, RATE_HZ))) for each in 5 * euphonic]
+    print(f"  after noise suppression          {shares(suppressed)}")
+
+
+def through_microphone(samples, filters):
+    for kind, hz, *shape in filters:
+        if kind == "peak":
+            gain_db, quality = shape
+            samples = samples + (10 ** (gain_db / 20) - 1) * signal.lfilter(
+                *signal.iirpeak(hz, quality, RATE_HZ), samples
+            )
+        else:
+            samples = signal.sosfilt(signal.butter(2, hz, kind, fs=RATE_HZ, output="sos"), samples)
+    return samples
+
+
+def other_recorders(rows, random):
+    """Each draw calibrates with some of the healthy speakers, and scores the others."""
+    print("Recorders that training never saw, 35 dB above pink noise: euphonic / withheld / flagged")
+    truth, totals = is_ill(rows), {}
+    speakers = np.array([row["speaker"] for row in rows])
+    for room in chains.HELD_OUT_ROOMS:
+        for (name, filters), direct_db in zip(MICROPHONES.items(), (12, 0, 6), strict=True):
+            analyses = []
+            for row in rows:
+                sound = through_microphone(in_room(voices.read(row["file"])[0], room, direct_db), filters)
+                analyses.append(
+                    heard(sound + sound.std() / 56 * sounds.coloured_noise(len(sound), RATE_HZ, 1, len(sound)))
+                )
+            found = {
+                (label, "before"): [judged(analyses[n]) for n in np.flatnonzero(truth == ill)]
+                for label, ill in (("healthy", False), ("ill", True))
+            }
+            for _ in range(DRAWS):
+                chosen = np.isin(speakers, random.choice(np.unique(speakers[~truth]), VOLUNTEERS, replace=False))
+                recorder = calibration([analyses[n] for n in np.flatnonzero(chosen & ~truth)])
+                for n in np.flatnonzero(~chosen):
+                    found.setdefault(("ill" if truth[n] else "healthy", "after"), []).append(
+                        judged(analyses[n], recorder=recorder)
+                    )
+            for key, responses in sorted(found.items()):
+                totals.setdefault(key, []).extend(responses)
+                if key[0] == "healthy":
+                    print(f"  {room:12}{name:21}{' '.join(key):15}{shares(responses)}")
+    for key, responses in totals.items():
+        print(f"  {'all':33}{' '.join(key):15}{shares(responses)}")
+
+
+def severity(rows):
+    grades, responses = np.array(list(map(voices.grade, rows))), of_files(rows)
+    given = np.array(
+        [
+            (each.severity.value, each.severity.low, each.severity.high) if each.HasField("severity") else [np.nan] * 3
+            for each in responses
+        ]
     )
-    if folder == "pvqd":
-        grades = np.array([float(row["grbas"].split(";")[0].removeprefix("G=")) for row in rows])
-        print(f"Rank correlation with the raters' grade: {spearmanr(log_odds[measured], grades[measured])[0]:.2f}.")
+    peer = [praat.cpps_db(praat.sound(*soundfile.read(row["path"]))) for row in rows]
+    for name, values in (("severity", given[:, 0]), ("Praat's CPPS of the whole file", np.negative(peer))):
+        found = correlate(values, grades)
+        print(
+            f"  {name}: rank correlation {found.spearman.value:.2f} ({found.spearman.low:.2f} to {found.spearman.high:.2f}) in {found.cases}"
+        )
+    covered = (given[:, 1] <= grades) & (grades <= given[:, 2])
+    print(
+        f"  {covered.sum()} intervals cover; mean width {np.nanmean(given[:, 2] - given[:, 1]):.2f}, mean error {np.nanmean(np.abs(given[:, 0] - grades)):.2f}"
+    )
+    print(
+        f"  Of grade 2 or more: {dict(Counter(api.Verdict.Name(responses[n].verdict) for n in np.flatnonzero(grades >= 2)))}"
+    )
+
+
+def main(split="held-out"):
+    def folder(name):
+        return voices.of_folder(name, held_out=split != "development")
+
+    rows, random = folder("svd-vowels"), np.random.default_rng(0)
+    responses = of_files(rows)
+    accuracy(rows, responses, folder("voiced"))
+    euphonic = [row for row, each in zip(rows, responses, strict=True) if each.verdict == api.VERDICT_EUPHONIC]
+    altered([voices.read(row["file"])[0] for row in euphonic if row["group"] == "healthy"], random)
+    other_recorders(rows, random)
+    for name in ("examinations", "pvqd"):
+        print(f"PVQD, {len(folder(name))} {'whole examinations' if name == 'examinations' else 'clips'}")
+        severity(folder(name))
 
 
 if __name__ == "__main__":
-    recall = svd()
-    for folder in ("voiced", "pvqd", "svd-sentences"):
-        other_corpus(folder)
-    sys.exit(int(recall < TARGET))
+    main(*sys.argv[1:])

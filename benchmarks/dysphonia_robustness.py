@@ -1,8 +1,7 @@
 """What becomes of the verdict on dysphonia when the same voice is recorded worse.
 
 Altered copies of real vowels of the Saarbruecken Voice Database (Manfred Puetzer and William J. Barry, Saarland
-University; CC BY 4.0), every third one. The shipped model was fitted to their originals, so this shows changes and not
-accuracy. The noise and the rooms are synthetic.
+University; CC BY 4.0), those of the held-out speakers. The noise and the rooms are synthetic.
 """
 
 import sys
@@ -14,7 +13,7 @@ from scipy.signal import butter, sosfilt
 from test_support import sounds, voices
 from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_classification.classifying import classify
-from voxfold_classification.dysphonia.messages import from_message, read_voice, shipped_model
+from voxfold_classification.dysphonia.messages import read_voice, shipped
 from voxfold_classification.validation import JUDGED, PATHOLOGICAL
 from voxfold_phonation.resampling import resample
 
@@ -90,16 +89,13 @@ def judged(content):
     """The verdict, and the log odds whether or not they were withheld."""
     audio = sounds.analysed(content)
     voice = read_voice(audio)
-    regression = from_message(shipped_model()).regression_for(voice)
-    return classify(api.ClassifyRequest(audio=audio), None).verdict, regression.log_odds(
-        voice
-    ) if regression else np.nan
+    return classify(api.ClassifyRequest(audio=audio), None).verdict, shipped().log_odds(voice) or np.nan
 
 
 def main(wanted):
     originals = [
         samples - samples.mean()
-        for samples, _ in (voices.read(row["file"]) for row in voices.labels("svd-vowels")[::3])
+        for samples, _ in (voices.read(row["file"]) for row in voices.of_folder("svd-vowels", held_out=True))
     ]
     before, log_odds = np.transpose([judged(saved(samples)) for samples in originals])
     groups = {"euphonic": before == api.VERDICT_EUPHONIC, "pathological": np.isin(before, PATHOLOGICAL)}

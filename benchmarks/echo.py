@@ -1,8 +1,7 @@
-"""What a room does to verdicts and measures, as the microphone moves away from the mouth.
+"""What a room does to the measures of healthy voices, as the microphone moves away from the mouth.
 
 Real vowels of the Saarbruecken Voice Database (Manfred Puetzer and William J. Barry, Saarland University; CC BY 4.0) in
-simulated rooms. Nothing was fitted to rooms of this kind, and each voice is judged by a model that was fitted to the
-other speakers' originals. Every second copy is trimmed, so that no decay shows.
+simulated rooms. Every second copy is trimmed, so that no decay shows.
 """
 
 import numpy as np
@@ -10,8 +9,6 @@ from scipy.signal import fftconvolve
 
 from test_support import sounds, voices
 from test_support.rooms import room_response
-from voxfold_api.v1 import verdict_pb2 as api
-from voxfold_classification.validation import JUDGED, PATHOLOGICAL, held_out_models, judged_by, truth_of
 
 RATE_HZ = 50_000
 DISTANCES_M = (0.05, 0.15, 0.3, 0.6, 1.5)
@@ -30,19 +27,6 @@ def recorded(samples, response, trimmed):
     return sounds.analysed(sounds.saved(sound / np.abs(sound).max() / 2, RATE_HZ))
 
 
-def verdicts_of(models, analyses):
-    cases = (api.LabelledVoice(audio=audio) for audio in analyses)
-    return np.array([judged_by(model, case).verdict for model, case in zip(models, cases, strict=True)])
-
-
-def report(verdicts, groups):
-    judged, called = np.isin(verdicts, JUDGED), np.isin(verdicts, PATHOLOGICAL)
-    for name, (group, ill) in groups.items():
-        shares = (each[group].mean() for each in (judged & (called == ill), ~judged, judged & (called != ill)))
-        diplophonic = (verdicts[group] == api.VERDICT_DIPLOPHONIC).sum()
-        print(f"  {group.sum()} {name:14}{' / '.join(f'{each:4.0%}' for each in shares)}, {diplophonic} diplophonic")
-
-
 def report_measures(analyses):
     for name in MEASURES:
         given = [getattr(each.measures, name) for each in analyses if each.measures.HasField(name)]
@@ -52,23 +36,9 @@ def report_measures(analyses):
 
 
 def main():
-    rows = voices.labels("svd-vowels")
-    originals = [sounds.analysed(voices.path(row["file"]).read_bytes()) for row in rows]
-    cases = [
-        api.LabelledVoice(speaker=row["speaker"], pathological=row["group"] != "healthy", audio=audio)
-        for row, audio in zip(rows, originals, strict=True)
-    ]
-    truth, models = truth_of(cases), held_out_models(cases)
-    before = verdicts_of(models, originals)
-    groups = {
-        "healthy": (~truth, False),
-        "pathological": (truth, True),
-        "were euphonic": (before == api.VERDICT_EUPHONIC, False),
-        "were not": (np.isin(before, PATHOLOGICAL), True),
-    }
-    print("Verdicts that are right / withheld / wrong\nThe originals")
-    report(before, groups)
-    report_measures([originals[index] for index in np.flatnonzero(~truth)])
+    rows = [row for row in voices.labels("svd-vowels") if row["group"] == "healthy"]
+    print("The originals")
+    report_measures([sounds.analysed(voices.path(row["file"]).read_bytes()) for row in rows])
     random = np.random.default_rng(0)
     for distance_m in DISTANCES_M:
         responses = [room_response(random, distance_m, RATE_HZ) for _ in range(ROOMS)]
@@ -76,8 +46,7 @@ def main():
         true_db = np.median([10 * np.log10(each[1:] @ each[1:]) for each in responses])
         found_db = np.median([each.vowel.echo_db for each in analyses if each.vowel.HasField("echo_db")])
         print(f"At {distance_m} m, the median echo is {true_db:.0f} dB, and is estimated as {found_db:.0f} dB")
-        report(verdicts_of(models, analyses), groups)
-        report_measures([analyses[index] for index in np.flatnonzero(~truth)])
+        report_measures(analyses)
 
 
 if __name__ == "__main__":

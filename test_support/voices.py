@@ -55,6 +55,11 @@ def recordings():
     return [{**row, "is_held_out": is_held_out(row["speaker"])} for row in rows]
 
 
+def grade(row):
+    """The raters' mean G."""
+    return float(row["grbas"].split(";")[0].removeprefix("G="))
+
+
 def of_folder(name, *, held_out):
     return [row for row in recordings() if row["path"].parent.name == name and row["is_held_out"] == held_out]
 

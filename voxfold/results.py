@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from voxfold_analysis.comparable import task_of_trial
 from voxfold_analysis.findings import read_span, stated
 from voxfold_analysis.measures import EGG, TREMOR
 from voxfold_analysis.message_json import to_json
@@ -26,13 +27,13 @@ from voxfold_phonation.tasks import Task
 from voxfold_reports.inference_words import LABELS
 from voxfold_reports.measure_table import measure_table
 from voxfold_reports.results_table import result_row, results_csv
-from voxfold_reports.trial_words import HEADINGS, task_of_trial, trial_line, worth_listing
+from voxfold_reports.trial_words import HEADINGS, trial_line, worth_listing
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.axes import Axes
 
-HEADLINE_MEASURES = (*(f"audio.measures.{name}" for name in HEADINGS), "audio.tremor.", "audio.egg.")
+HEADLINE_MEASURES = ("severity", *(f"audio.measures.{name}" for name in HEADINGS), "audio.tremor.", "audio.egg.")
 SHOWN_ROWS = 30
 
 
@@ -135,7 +136,7 @@ class VideoResult:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A median and its 90 % interval."""
+    """A value and its 90 % interval."""
 
     value: float
     low: float
@@ -152,6 +153,9 @@ class Result:
     reasons: list[str]
     error: str | None
     dysphonia_probability: float | None
+    diplophonia_score: float | None
+    severity: Estimate | None
+    """On the scale of GRBAS's grade, 0 to 3."""
     audio: AudioResult | None
     video: VideoResult | None
     inference: dict[str, Estimate]
@@ -173,11 +177,21 @@ class Result:
                 film.frames, film.fps or None, list(map(read_span, film.spans)), means, dict(film.absent)
             )
         found = {name: each for name in LABELS if not recording.error and (each := stated(recording.inference, name))}
+        grade = stated(recording, "severity")
         return cls(
-            *(recording.file, outcome_word(recording), list(recording.reasons), recording.error or None),
-            *(stated(recording, "dysphonia_probability"), heard, seen),
-            {name: Estimate(each.value, each.low, each.high) for name, each in found.items()},
-            *(all_versions(recording), recording, store),
+            file=recording.file,
+            verdict=outcome_word(recording),
+            reasons=list(recording.reasons),
+            error=recording.error or None,
+            dysphonia_probability=stated(recording, "dysphonia_probability"),
+            diplophonia_score=stated(recording, "diplophonia_score"),
+            severity=grade and Estimate(grade.value, grade.low, grade.high),
+            audio=heard,
+            video=seen,
+            inference={name: Estimate(each.value, each.low, each.high) for name, each in found.items()},
+            versions=all_versions(recording),
+            _recording=recording,
+            _store=store,
         )
 
     def __repr__(self) -> str:

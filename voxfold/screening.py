@@ -50,6 +50,7 @@ def screen(  # type: ignore[misc]
     model: File | None = None,
     prevalence: float | None = None,
     threshold: float | None = None,
+    diplophonia_threshold: float | None = None,
 ) -> Result | Table:
     """Screen a voice or a video in this process, as `voxfold screen` does.
 
@@ -61,7 +62,7 @@ def screen(  # type: ignore[misc]
     the same speaker; each is a file, or samples at `rate_hz`, and `speech` may be a list of those. `start_s`, `end_s`,
     `task` and a `textgrid` say what to measure. `channel` counts from 1. A video takes its capture rate `fps`,
     `mirrored`, `anterior_up`, `mm_per_pixel`, `fold_size` and `angle_deg`. `model`, `prevalence` and `threshold`
-    change how hoarseness is judged.
+    change how hoarseness is judged, and `diplophonia_threshold` is the least score that counts as two oscillators.
 
     >>> result = screen(voxfold.audio.synthesise(190, 245, rate_hz=44100), rate_hz=44100)
     >>> result.verdict, round(result.audio.spans[0].f1_hz, -1)
@@ -85,7 +86,7 @@ def screen(  # type: ignore[misc]
         try:
             sound = audio_options(channel, start_s, end_s, task, marks)
             sources = named_sources(paths, companions, sound)
-            judging = classification_options(model_path, prevalence, threshold, remote=False)
+            judging = classification_options(model_path, prevalence, threshold, diplophonia_threshold, remote=False)
         except SetupError as error:
             raise InputError(str(error)) from None
         video = VideoOptions(fps=fps, mirrored=mirrored, anterior_up=anterior_up)

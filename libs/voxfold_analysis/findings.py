@@ -37,6 +37,7 @@ def span_messages(spans: Sequence[Span]) -> list[span_pb2.Span]:
             f2_hz=span.f2_hz and round(span.f2_hz, 1),
             f1_track_hz=track(span.f1_track_hz),
             f2_track_hz=track(span.f2_track_hz),
+            score=span.score and round(span.score, DIGITS),
         )
         for span in spans
     ]
@@ -52,7 +53,7 @@ def read_span(message: span_pb2.Span) -> Span:
     values = np.concatenate([[message.end_s - message.start_s], *tracks_hz])
     if kind is None or not ((values > 0) & (values < np.inf)).all():
         raise InputError("Each span needs a kind, an end after its start, and the frequencies of its kind.")
-    return Span(message.start_s, message.end_s, kind, *tracks_hz)
+    return Span(message.start_s, message.end_s, kind, *tracks_hz, score=stated(message, "score"))
 
 
 def numbers(result: object, *names: str) -> dict[str, float]:

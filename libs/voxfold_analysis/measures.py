@@ -1,7 +1,8 @@
 """The register of measures. One entry says what a measure is called, where it is valid and what is normal."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from itertools import pairwise
 
 HEALTHY_VERSION = "1"
 """Of the voice measures with which `benchmarks/reference_ranges.py` found the ranges that cite HEALTHY."""
@@ -47,9 +48,21 @@ class Measure:
     rises: bool = True
     """Whether dysphonia raises it, and whether a model takes its logarithm."""
     logarithmic: bool = False
+    heard_as: str = ""
+    """What a verdict's reason calls it, if a model takes it."""
 
     def text(self, value: float) -> str:
         return f"{self.scale * value:z.{self.digits}f}"
+
+    def standing(self, value: float) -> str:
+        """Against the reference, or "" without one. Numbers are held against each other as they are printed."""
+        shown, limits = float(self.text(value)), (self.reference.low, self.reference.high)
+        low, high = (None if each is None else float(self.text(each)) for each in limits)
+        if low is None and high is None:
+            return ""
+        return (
+            "below" if low is not None and shown < low else "above" if high is not None and shown > high else "within"
+        )
 
     @property
     def range_words(self) -> str:
@@ -97,6 +110,8 @@ AVQI = Measure("index", "Voice quality index, AVQI", reference=Reference(
     "cut-off 2.43; varies by language",
     "Barsties and Maryn, Ann Otol Rhinol Laryngol 2016, doi:10.1177/0003489416636131.",
 ))
+SEVERITY = Measure("value", "Severity, 0 to 3", "", 1)
+SCORE = Measure("diplophonia_score", "Diplophonia score, 0 to 1")
 TREMOR = _register(
     Measure("rate_hz", "Vibrato or tremor, rate", "Hz", 1),
     Measure("extent_cents", "Its extent in pitch", "cents", 0),
@@ -106,13 +121,28 @@ EGG = _register(
     Measure("f0_hz", "Fundamental frequency of the EGG", "Hz", 0),
     Measure("contact_quotient", "Contact quotient", reference=Reference("at 25 % of the cycle's range")),
 )
+NOISE, PITCH, TIMBRE, ROUGHNESS = "noise in the voice", "an unsteady pitch", "an unusual timbre", "a rough, uneven sound"
 VOWEL = _register(
-    Measure("mid_hnr_db", "harmonics-to-noise ratio at 0.5-1.5 kHz", "dB", 1, rises=False),
-    Measure("flutter_cents", "pitch flutter", "cents", 0, logarithmic=True),
-    Measure("wander_cents", "pitch wander", "cents", 0, logarithmic=True),
-    Measure("h1_h2_db", "H1-H2", "dB", 1),
-    Measure("high_noise_db", "breath noise at 5-7 kHz", "dB", 0),
+    Measure("mid_hnr_db", "harmonics-to-noise ratio at 0.5-1.5 kHz", "dB", 1, rises=False, heard_as=NOISE),
+    Measure("flutter_cents", "pitch flutter", "cents", 0, logarithmic=True, heard_as=PITCH),
+    Measure("wander_cents", "pitch wander", "cents", 0, logarithmic=True, heard_as=PITCH),
+    Measure("h1_h2_db", "H1-H2", "dB", 1, heard_as=TIMBRE),
+    Measure("high_noise_db", "breath noise at 5-7 kHz", "dB", 0, heard_as=NOISE),
 )
+BAND_STATISTICS = _register(
+    Measure("level_db", "level", "dB", 0, heard_as=TIMBRE),
+    Measure("deviation_db", "deviation of the level", "dB", 1, logarithmic=True, heard_as=ROUGHNESS),
+    Measure("change_db", "change of the level", "dB", 1, logarithmic=True, heard_as=ROUGHNESS),
+    Measure("hnr_db", "harmonics-to-noise ratio", "dB", 0, heard_as=NOISE),
+    Measure("hnr_deviation_db", "deviation of that ratio", "dB", 1, logarithmic=True, heard_as=NOISE),
+)
+BAND_EDGES_HZ = (0, 140, 370, 740, 1250, 1940, 2870, 4420, 7110)
+IN_BANDS = _register(*(
+    replace(each, name=f"band_{each.name}.{number}", label=f"{each.label} at {low / 1000:.1f}-{high / 1000:.1f} kHz")
+    for each in BAND_STATISTICS.values() for number, (low, high) in enumerate(pairwise(BAND_EDGES_HZ), 1)
+))
+SPEECH_CPPS = Measure("speech_cpps_db", "CPPS of the speech", "dB", 1, rises=False, heard_as="hoarseness in the speech")
+MODELLED = VOWEL | IN_BANDS | _register(SPEECH_CPPS)
 """What a model of dysphonia may use. Each model has its own healthy ranges."""
 VIBRATION = _register(
     Measure("f0_hz", "Fundamental frequency", "Hz", 0),

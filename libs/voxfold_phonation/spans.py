@@ -32,6 +32,8 @@ class Span:
     kind: SpanKind
     f1_track_hz: Floats = field(default_factory=lambda: np.empty(0), repr=False)
     f2_track_hz: Floats = field(default_factory=lambda: np.empty(0), repr=False)
+    score: float | None = field(default=None, kw_only=True)
+    """In sound: the detector's highest score for two oscillators, from 0 to 1."""
 
     @property
     def duration_s(self) -> float:
@@ -67,5 +69,7 @@ def within(spans: Iterable[Span], start_s: float, end_s: float) -> list[Span]:
             steps = len(span.f1_track_hz) / span.duration_s
             first = min(round((first_s - span.start_s) * steps), len(span.f1_track_hz) - 1)
             kept = slice(first, max(round((last_s - span.start_s) * steps), first + 1))
-            parts.append(Span(first_s, last_s, span.kind, span.f1_track_hz[kept], span.f2_track_hz[kept]))
+            parts.append(
+                Span(first_s, last_s, span.kind, span.f1_track_hz[kept], span.f2_track_hz[kept], score=span.score)
+            )
     return parts

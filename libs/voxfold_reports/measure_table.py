@@ -1,32 +1,37 @@
 """The table of measures beside their reference ranges, which the page and the report both show."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from voxfold_analysis.comparable import measured_tasks, why_not_comparable
 from voxfold_analysis.findings import stated
 from voxfold_analysis.measures import (
     AVQI,
     EGG,
     FPB,
     HEALTHY,
-    HEALTHY_VERSION,
+    SCORE,
+    SEVERITY,
     TREMOR,
     VIBRATION,
     VOICE,
     Measure,
     Reference,
 )
-from voxfold_api.v1.audio_pb2 import TASK_SPEECH, AudioAnalysis
+from voxfold_api.v1.audio_pb2 import AudioAnalysis
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
 from voxfold_api.v1.video_pb2 import VideoAnalysis
 from voxfold_api.v1.views_pb2 import MeasureRow, MeasureTable
 from voxfold_phonation.tasks import NAMES, Task
-from voxfold_reports.trial_words import is_egg_only, measured_tasks
+from voxfold_phonation.tuning import THRESHOLD
+from voxfold_reports.trial_words import is_egg_only
 
 NOT_MEASURED = "Not measured."
-LEAST_BANDWIDTH_HZ = 4800
-"""Of healthy voices that a phone recorded at 8 kHz, half fall outside the studio's range of HNR."""
-
+SEVERITY_SOURCE = (
+    "The grade of GRBAS that raters would give (0 normal, 1 slight, 2 moderate, 3 severe), with its 90 % interval. "
+    "Fitted to the Perceptual Voice Qualities Database (Walden 2022; CC BY 4.0)."
+)
 
 PHONATION_MEASURES = [measure for measure in VOICE.values() if not measure.regular_only]
 REGULAR_MEASURES = [measure for measure in VOICE.values() if measure.regular_only]
@@ -50,25 +55,11 @@ def measure_table(recording: Recording) -> MeasureTable:
     return table
 
 
-def why_not_comparable(recording: Recording) -> str | None:
-    """What sets a recording's sound apart from the healthy speakers'."""
-    audio = recording.audio
-    if recording.HasField("video"):
-        return "was made during endoscopy"
-    if audio.task == TASK_SPEECH:
-        return "holds no sustained vowel"
-    if others := [task for task in measured_tasks(audio) if task is not Task.A]:
-        return f"is measured on the {NAMES[others[0]]}, and the ranges are for /a/"
-    if audio.quality.lossy:
-        return "is compressed with loss"
-    if 0 < audio.quality.bandwidth_hz < LEAST_BANDWIDTH_HZ:
-        return f"holds nothing above {audio.quality.bandwidth_hz / 1000:.1f} kHz"
-    return "was measured by another version" if audio.versions.get("measures") != HEALTHY_VERSION else None
-
-
 def _sound(recording: Recording) -> dict[str, Iterable[_Finding]]:
     audio = recording.audio
     groups: dict[str, Iterable[_Finding]] = {}
+    if recording.HasField("severity") or recording.HasField("diplophonia_score"):
+        groups["Voice: as a whole"] = [_severity(recording), _score(recording)]
     if not is_egg_only(audio):
         groups[f"Voice: {_what_was_measured(audio)}"] = _voice(recording, PHONATION_MEASURES)
         groups["Voice: regular spans only"] = _voice(recording, REGULAR_MEASURES)
@@ -81,6 +72,20 @@ def _sound(recording: Recording) -> dict[str, Iterable[_Finding]]:
     return groups
 
 
+def _severity(recording: Recording) -> _Finding:
+    found = recording.severity
+    words = f"probably {SEVERITY.text(found.low)} to {SEVERITY.text(found.high)}"
+    measure = replace(SEVERITY, reference=Reference(words, SEVERITY_SOURCE))
+    return "severity", measure, found.value if found.HasField("value") else "No vowel or speech could be measured."
+
+
+def _score(recording: Recording) -> _Finding:
+    least = recording.settings.classification.diplophonia_threshold or THRESHOLD
+    # Rounded down, so that a score just under the threshold does not read as at it.
+    score = math.floor(round(100 * recording.diplophonia_score, 6)) / 100
+    return "diplophonia_score", replace(SCORE, reference=Reference(f"diplophonic from {least:g}")), score
+
+
 def _what_was_measured(audio: AudioAnalysis) -> str:
     if not (tasks := measured_tasks(audio)):
         return "no trial was counted" if audio.trials else "all phonation"
@@ -91,7 +96,7 @@ def _what_was_measured(audio: AudioAnalysis) -> str:
 
 
 def _voice(recording: Recording, measures: Sequence[Measure]) -> Iterator[_Finding]:
-    audio, why_not = recording.audio, why_not_comparable(recording)
+    audio, why_not = recording.audio, why_not_comparable(recording.audio, filmed=recording.HasField("video"))
     for measure in measures:
         if why_not and measure.reference.citation == HEALTHY:
             unmarked = Reference(measure.range_words, f"{HEALTHY} No value is marked, as this recording {why_not}.")
@@ -122,19 +127,16 @@ def _bimodality(video: VideoAnalysis) -> _Finding:
 
 
 def _row(table: MeasureTable, path: str, measure: Measure, found: float | str, doubt: str) -> MeasureRow:
-    """Numbers are held against each other as they are printed, so that no row contradicts itself."""
     row, reference = MeasureRow(name=path, label=measure.label, unit=measure.unit), measure.reference
     if isinstance(found, str):
         row.absent = found
         return row
     row.value, row.text, row.reference = round(measure.scale * found, 6), measure.text(found), measure.range_words
-    row.doubt = doubt
+    row.doubt, row.standing = doubt, "" if doubt else measure.standing(found)
     if reference.low is not None and not doubt:
         row.low = float(measure.text(reference.low))
-        row.standing = "below" if float(row.text) < row.low else "within"
     if reference.high is not None and not doubt:
         row.high = float(measure.text(reference.high))
-        row.standing = "above" if float(row.text) > row.high else "within"
     if reference.citation:
         known = next((source for source in table.sources if source.citation == reference.citation), None)
         row.source = (known or table.sources.add(number=len(table.sources) + 1, citation=reference.citation)).number

@@ -33,7 +33,10 @@ def result_row(recording: Recording) -> dict[str, Cell]:
     return {
         "file": recording.file,
         "verdict": outcome_word(recording),
-        **_numbers(recording, "", "dysphonia_probability"),
+        **_numbers(recording, "", "dysphonia_probability", "diplophonia_score"),
+        **dict(
+            zip(("severity", "severity_low", "severity_high"), _numbers(recording.severity, "").values(), strict=True)
+        ),
         **_longest_diplophonic(audio.spans, "diplophonic_"),
         "task": audio_pb2.Task.Name(audio.task).removeprefix("TASK_").lower() if audio.task else None,
         **_numbers(audio, "", "duration_s"),
@@ -90,5 +93,5 @@ def _numbers(message: Message, prefix: str, *names: str) -> dict[str, float | No
     """The named fields, or else all of them."""
     return {
         prefix + name: getattr(message, name) if message.HasField(name) else None
-        for name in names or [field.name for field in message.DESCRIPTOR.fields]
+        for name in names or [field.name for field in message.DESCRIPTOR.fields if not field.message_type]
     }

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
+from voxfold_analysis.comparable import task_of_trial
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.audio_pb2 import MarkedTrial, Trial
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
-from voxfold_reports.trial_words import task_of_trial
 
 Tier = tuple[str, str, list[tuple[object, ...]]]
 """Its class, name and entries."""

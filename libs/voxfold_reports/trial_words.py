@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from voxfold_analysis.audio_options import TASKS
+from voxfold_analysis.comparable import measured_tasks, task_of_trial
 from voxfold_analysis.measures import TREMOR, VOICE
 from voxfold_api.v1.audio_pb2 import TRIAL_TASK_A, TRIAL_TASK_EGG, AudioAnalysis, SpeechFile, Tremor, Trial
 from voxfold_api.v1.recording_pb2 import RECORDING_STATE_COMPLETED, Recording
 from voxfold_api.v1.span_pb2 import SPAN_KIND_DIPLOPHONIC, Span
 from voxfold_api.v1.views_pb2 import MeasureRow, TrialRow
-from voxfold_phonation.tasks import HELD, NAMES, Task
+from voxfold_phonation.tasks import NAMES, Task
 
 HEADINGS = {"f0_hz": "f0", "cpps_db": "CPPS", "hnr_db": "HNR", "jitter_percent": "Jitter", "shimmer_db": "Shimmer"}
 OF_ANY_TASK = ("f0_hz", "cpps_db")
@@ -46,16 +46,6 @@ def why_not_counted(row: TrialRow) -> str:
 def doubt_notes(values: Iterable[MeasureRow]) -> list[str]:
     """What the mark on the doubtful ones means."""
     return list(dict.fromkeys(f"{DOUBTFUL} {each.label} is doubtful. {each.doubt}" for each in values if each.doubt))
-
-
-def task_of_trial(trial: Trial) -> Task:
-    return TASKS.get(trial.task, Task.OTHER)
-
-
-def measured_tasks(audio: AudioAnalysis) -> list[Task]:
-    """Of each trial that the measures rest on. Speech beside a vowel counts for the AVQI only."""
-    tasks = [task_of_trial(trial) for trial in audio.trials if trial.counted]
-    return [task for task in tasks if task is not Task.SPEECH] if set(tasks) & set(HELD) else tasks
 
 
 def is_egg_only(audio: AudioAnalysis) -> bool:

@@ -65,17 +65,24 @@ def load_model(path: Path) -> DysphoniaModel:
 
 
 def classification_options(
-    model: Path | None, prevalence: float | None, threshold: float | None, *, remote: bool
+    model: Path | None,
+    prevalence: float | None,
+    threshold: float | None,
+    diplophonia_threshold: float | None,
+    *,
+    remote: bool,
 ) -> ClassificationOptions | None:
     """None if nothing was chosen."""
-    if model is None and prevalence is None and threshold is None:
+    if model is None and prevalence is None and threshold is None and diplophonia_threshold is None:
         return None
     if remote:
         raise SetupError(
-            "A server judges by its site's own model, prevalence and threshold, which its admin sets. "
+            "A server judges by its site's own model, prevalence and thresholds, which its admin sets. "
             "Leave out those options, or --server."
         )
     chosen = without_card(load_model(model)) if model else None
-    options = ClassificationOptions(model=chosen, prevalence=prevalence, threshold=threshold)
+    options = ClassificationOptions(
+        model=chosen, prevalence=prevalence, threshold=threshold, diplophonia_threshold=diplophonia_threshold
+    )
     check_options(options)
     return options

@@ -7,6 +7,7 @@ from functools import partial
 from voxfold_api.v1 import gateway_pb2 as api
 from voxfold_gateway.features.gateway import Gateway
 from voxfold_gateway.features.live.stream import stream_take
+from voxfold_gateway.features.recorders import set_recorder
 from voxfold_gateway.features.uploads.intake import Pieces
 from voxfold_gateway.records.roles import Caller
 from voxfold_runtime.grpc_server import RpcHandler
@@ -51,6 +52,9 @@ def grpc_handlers(gateway: Gateway) -> dict[str, RpcHandler]:
     async def calibrate(caller: Caller, request: api.SetCalibrationRequest) -> api.SetCalibrationResponse:
         return api.SetCalibrationResponse(site=await gateway.calibrate(caller, request.calibration))
 
+    async def recorder(caller: Caller, request: api.SetRecorderRequest) -> api.SetRecorderResponse:
+        return api.SetRecorderResponse(site=await set_recorder(gateway, caller, request))
+
     return {
         "UploadRecording": upload,
         "StreamRecording": partial(stream_take, gateway),
@@ -63,6 +67,7 @@ def grpc_handlers(gateway: Gateway) -> dict[str, RpcHandler]:
         "ActivateModel": activate,
         "RollBackModel": roll_back,
         "SetCalibration": calibrate,
+        "SetRecorder": recorder,
     }
 
 

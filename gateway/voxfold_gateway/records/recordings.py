@@ -32,6 +32,9 @@ SUMMARY = FieldMask(
         "verdict",
         "reasons",
         "dysphonia_probability",
+        "diplophonia_score",
+        "severity",
+        "device",
         "analysis",
         "created_at",
         "finished_at",
@@ -195,7 +198,7 @@ def _judge_as_the_site_does(
     connection: Connection, recording: api.Recording, sent: api.AnalysisSettings | None
 ) -> None:
     """Put the site's model and prevalence into the settings. A sender may repeat them, but not choose others."""
-    options = site_models.options(connection, recording.site)
+    options = site_models.options(connection, recording.site, recording.device)
     if sent and sent.classification.ByteSize() and sent.classification != options:
         message = "The site's admin chooses its model, prevalence and threshold. Leave those out of the settings."
         raise RefusalError(Code.PERMISSION_DENIED, message)

@@ -9,29 +9,35 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 
 from voxfold_analysis.model_file import check_model, check_options, model_id, without_card
 from voxfold_api.v1.gateway_pb2 import Calibration, SiteModels
-from voxfold_api.v1.model_pb2 import DysphoniaModel
+from voxfold_api.v1.model_pb2 import DysphoniaModel, RecorderCalibration
 from voxfold_api.v1.verdict_pb2 import ClassificationOptions
 from voxfold_gateway.records.roles import OPERATOR, Caller
 from voxfold_gateway.records.trail import Action, note
-from voxfold_gateway.storage.tables import activations, calibrations, models
-from voxfold_runtime.refusals import Code, RefusalError, refusing_bad_input
+from voxfold_gateway.storage.tables import activations, calibrations, models, recorders
+from voxfold_runtime.refusals import Code, RefusalError, invalid, refusing_bad_input
 
 SHIPPED = "shipped"
 """Stands for the model that comes with the classification service. No id looks like it."""
-MAX_MODELS = 200
+MAX_MODELS, MAX_DEVICE_LENGTH = 200, 256
 LISTED_ACTIVATIONS = 100
 
 _HISTORY = select(activations).where(activations.c.site == bindparam("site")).order_by(activations.c.position.desc())
 _ACTIVE = _HISTORY.where(activations.c.rolled_back_at.is_(None)).limit(1)
 _MODEL = select(models.c.model).where(models.c.site == bindparam("site"), models.c.id == bindparam("id"))
-_CALIBRATION = select(calibrations.c.prevalence, calibrations.c.threshold).where(
+_CALIBRATION = select(calibrations.c.prevalence, calibrations.c.threshold, calibrations.c.diplophonia_threshold).where(
     calibrations.c.site == bindparam("site")
 )
 
+_RECORDER = select(recorders.c.calibration).where(
+    recorders.c.site == bindparam("site"), recorders.c.device == bindparam("device")
+)
 
-def options(connection: Connection, site: str) -> ClassificationOptions:
-    """How the site's next analysis is to be judged."""
+
+def options(connection: Connection, site: str, device: str | None = None) -> ClassificationOptions:
+    """How the site's next analysis is to be judged, if `device` has recorded it."""
     chosen = ClassificationOptions(**_calibration(connection, site))
+    if calibration := connection.scalar(_RECORDER, {"site": site, "device": device}):
+        chosen.recorder.ParseFromString(calibration)
     if (active := _active_id(connection, site)) != SHIPPED:
         stored = connection.execute(_MODEL, {"site": site, "id": active}).scalar_one()
         chosen.model.CopyFrom(without_card(DysphoniaModel.FromString(stored)))
@@ -49,6 +55,10 @@ def overview(connection: Connection, site: str) -> SiteModels:
             activated_by=row.activated_by,
             rolled_back_at=row.rolled_back_at and _time(row.rolled_back_at),
             rolled_back_by=row.rolled_back_by,
+        )
+    for row in connection.execute(select(recorders).filter_by(site=site).order_by(recorders.c.device)):
+        found.recorders.add(
+            calibration=RecorderCalibration.FromString(row.calibration), calibrated_at=_time(row.calibrated_at)
         )
     return found
 
@@ -99,6 +109,27 @@ def calibrate(connection: Connection, admin: Caller, calibration: Calibration) -
     connection.execute(delete(calibrations).filter_by(site=admin.site))
     connection.execute(insert(calibrations), {"site": admin.site, **values})
     note(connection, admin, Action.MODEL, f"calibrated {json.dumps(values)}")
+    return overview(connection, admin.site)
+
+
+def check_device(device: str) -> None:
+    if len(device) > MAX_DEVICE_LENGTH or not device.isprintable():
+        raise invalid(f"A recorder's name has at most {MAX_DEVICE_LENGTH} printable characters.")
+
+
+def set_recorder(
+    connection: Connection, admin: Caller, device: str, calibration: RecorderCalibration | None
+) -> SiteModels:
+    """None takes the recorder's calibration away."""
+    check_device(device)
+    removed = connection.execute(delete(recorders).filter_by(site=admin.site, device=device)).rowcount
+    if calibration:
+        row = {"calibration": calibration.SerializeToString(), "calibrated_at": time.time()}
+        connection.execute(insert(recorders), {"site": admin.site, "device": device, **row})
+    elif not removed:
+        raise RefusalError(Code.NOT_FOUND, "This site has no calibration of that recorder.")
+    shift = f"shift {calibration.shift:g}" if calibration else "removed"
+    note(connection, admin, Action.MODEL, f"calibrated the recorder {json.dumps(device)}: {shift}")
     return overview(connection, admin.site)
 
 

@@ -104,6 +104,17 @@ calibrations = Table(
     Column("site", String, primary_key=True),
     Column("prevalence", Double),
     Column("threshold", Double),
+    Column("diplophonia_threshold", Double),
+)
+
+# `calibration` is a serialised RecorderCalibration. It holds no volunteer's name or measures.
+recorders = Table(
+    "recorders",
+    metadata,
+    Column("site", String, primary_key=True),
+    Column("device", String, primary_key=True),
+    Column("calibration", LargeBinary, nullable=False),
+    Column("calibrated_at", Double, nullable=False),
 )
 
 # A row for each attempt that awaits its result. They are the outbox of jobs. One that is `held` waits for its site's

@@ -4,6 +4,7 @@ from google.protobuf.message import Message
 
 from voxfold_analysis.audio_options import ONLY_FOR_SOUND, narrows
 from voxfold_analysis.graphs.steps import AUDIO, CLASSIFICATION, INFERENCE, VIDEO, Files, Graph, Step
+from voxfold_analysis.model_file import detector_options
 from voxfold_analysis.recording import GLOTTIS, SPEECH_PARTS
 from voxfold_api.v1 import audio_pb2, inference_pb2, span_pb2, verdict_pb2, video_pb2
 from voxfold_api.v1 import recording_pb2 as api
@@ -19,7 +20,11 @@ def _audio(recording: api.Recording, files: Files) -> Message | str:
         return "The recording has no audio file."
     speech = [files[part] for part in SPEECH_PARTS if part in files]
     return audio_pb2.AnalyseAudioRequest(
-        audio=files["audio"], speech=next(iter(speech), None), more_speech=speech[1:], options=recording.settings.audio
+        audio=files["audio"],
+        speech=next(iter(speech), None),
+        more_speech=speech[1:],
+        options=recording.settings.audio,
+        detector=detector_options(recording.settings.classification),
     )
 
 

@@ -29,6 +29,8 @@ OF_SPAN = {
     "f2_hz": "Higher frequency of the longest diplophonic span",
 }
 OF_VOICE = {
+    "severity": "Voice: estimated GRBAS grade, from 0 (normal) to 3 (severe)",
+    "diplophonia_score": "Voice: score of diplophonia, from 0 to 1",
     **{f"audio.diplophonic.{name}": f"Voice: {label}" for name, label in OF_SPAN.items()},
     **{f"audio.measures.{each.name}": f"Voice, counted trials: {each.label}" for each in PHONATION_MEASURES},
     "audio.avqi.index": "Voice: Acoustic Voice Quality Index 03.01",

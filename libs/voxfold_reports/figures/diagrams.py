@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
+from voxfold_analysis.comparable import why_not_comparable
 from voxfold_analysis.measures import HEALTHY_AXES, HEALTHY_CENTRE
 from voxfold_api.v1.recording_pb2 import Recording
 from voxfold_phonation.diagram_model import COEFFICIENTS
 from voxfold_reports.figures.canvas import ABOVE, BLUE, GREEN, INK, MUTED
-from voxfold_reports.measure_table import why_not_comparable
 
 DIAGRAM_LIMIT_DB = 15  # Aichinger 2014, figure 5.13.
 CONTOURS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -62,7 +62,7 @@ def draw_diplophonia_diagram(axes: Axes, recording: Recording) -> None:
 def draw_hoarseness_diagram(axes: Axes, recording: Recording) -> None:
     place = recording.audio.measures.irregularity, recording.audio.measures.noise
     _mark(axes, *place, "o", BLUE, "Voice")
-    if why_not := why_not_comparable(recording):
+    if why_not := why_not_comparable(recording.audio, filmed=recording.HasField("video")):
         words = fill(f"No healthy range applies, as this recording {why_not}.", 30)
         axes.text(0.03, 0.97, words, transform=axes.transAxes, va="top", size="small", color=MUTED)
     else:

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator
 
+from voxfold_analysis.comparable import task_of_trial
 from voxfold_analysis.recording import glottis_key
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.audio_pb2 import Trial
@@ -24,7 +25,6 @@ from voxfold_phonation.tasks import NAMES
 from voxfold_reports.catalogue import HIGHEST_HZ, telling_middle_s
 from voxfold_reports.figures.canvas import BLUE, INK, MUTED, ORANGE, RED, UNUSABLE
 from voxfold_reports.figures.spectrogram import Samples, darkness, sound_darkness
-from voxfold_reports.trial_words import task_of_trial
 
 LONGEST_S = 40
 """A whole examination. The shortest spans are then about a point and a half wide."""

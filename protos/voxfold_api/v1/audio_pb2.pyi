@@ -40,20 +40,22 @@ TASK_SPEECH: Task
 TASK_VOWEL_AND_SPEECH: Task
 
 class AnalyseAudioRequest(_message.Message):
-    __slots__ = ("audio", "speech", "options", "start_s", "end_s", "more_speech")
+    __slots__ = ("audio", "speech", "options", "start_s", "end_s", "more_speech", "detector")
     AUDIO_FIELD_NUMBER: _ClassVar[int]
     SPEECH_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     MORE_SPEECH_FIELD_NUMBER: _ClassVar[int]
+    DETECTOR_FIELD_NUMBER: _ClassVar[int]
     audio: _media_pb2.Media
     speech: _media_pb2.Media
     options: AudioOptions
     start_s: float
     end_s: float
     more_speech: _containers.RepeatedCompositeFieldContainer[_media_pb2.Media]
-    def __init__(self, audio: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., speech: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., options: _Optional[_Union[AudioOptions, _Mapping]] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., more_speech: _Optional[_Iterable[_Union[_media_pb2.Media, _Mapping]]] = ...) -> None: ...
+    detector: _span_pb2.DetectorOptions
+    def __init__(self, audio: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., speech: _Optional[_Union[_media_pb2.Media, _Mapping]] = ..., options: _Optional[_Union[AudioOptions, _Mapping]] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., more_speech: _Optional[_Iterable[_Union[_media_pb2.Media, _Mapping]]] = ..., detector: _Optional[_Union[_span_pb2.DetectorOptions, _Mapping]] = ...) -> None: ...
 
 class AnalyseAudioResponse(_message.Message):
     __slots__ = ("audio",)
@@ -267,7 +269,7 @@ class VoiceMeasures(_message.Message):
     def __init__(self, f0_hz: _Optional[float] = ..., jitter_percent: _Optional[float] = ..., shimmer_db: _Optional[float] = ..., hnr_db: _Optional[float] = ..., cpps_db: _Optional[float] = ..., gne: _Optional[float] = ..., irregularity: _Optional[float] = ..., noise: _Optional[float] = ..., dsh_percent: _Optional[float] = ..., regular_share: _Optional[float] = ..., subharmonic_share: _Optional[float] = ..., diplophonic_share: _Optional[float] = ..., irregular_share: _Optional[float] = ...) -> None: ...
 
 class HeldVowel(_message.Message):
-    __slots__ = ("duration_s", "f0_hz", "mid_hnr_db", "flutter_cents", "wander_cents", "h1_h2_db", "high_noise_db", "background_share", "echo_db", "drift_cents")
+    __slots__ = ("duration_s", "f0_hz", "mid_hnr_db", "flutter_cents", "wander_cents", "h1_h2_db", "high_noise_db", "background_share", "echo_db", "drift_cents", "bands")
     DURATION_S_FIELD_NUMBER: _ClassVar[int]
     F0_HZ_FIELD_NUMBER: _ClassVar[int]
     MID_HNR_DB_FIELD_NUMBER: _ClassVar[int]
@@ -278,6 +280,7 @@ class HeldVowel(_message.Message):
     BACKGROUND_SHARE_FIELD_NUMBER: _ClassVar[int]
     ECHO_DB_FIELD_NUMBER: _ClassVar[int]
     DRIFT_CENTS_FIELD_NUMBER: _ClassVar[int]
+    BANDS_FIELD_NUMBER: _ClassVar[int]
     duration_s: float
     f0_hz: float
     mid_hnr_db: float
@@ -288,7 +291,22 @@ class HeldVowel(_message.Message):
     background_share: float
     echo_db: float
     drift_cents: float
-    def __init__(self, duration_s: _Optional[float] = ..., f0_hz: _Optional[float] = ..., mid_hnr_db: _Optional[float] = ..., flutter_cents: _Optional[float] = ..., wander_cents: _Optional[float] = ..., h1_h2_db: _Optional[float] = ..., high_noise_db: _Optional[float] = ..., background_share: _Optional[float] = ..., echo_db: _Optional[float] = ..., drift_cents: _Optional[float] = ...) -> None: ...
+    bands: BandStatistics
+    def __init__(self, duration_s: _Optional[float] = ..., f0_hz: _Optional[float] = ..., mid_hnr_db: _Optional[float] = ..., flutter_cents: _Optional[float] = ..., wander_cents: _Optional[float] = ..., h1_h2_db: _Optional[float] = ..., high_noise_db: _Optional[float] = ..., background_share: _Optional[float] = ..., echo_db: _Optional[float] = ..., drift_cents: _Optional[float] = ..., bands: _Optional[_Union[BandStatistics, _Mapping]] = ...) -> None: ...
+
+class BandStatistics(_message.Message):
+    __slots__ = ("level_db", "deviation_db", "change_db", "hnr_db", "hnr_deviation_db")
+    LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
+    DEVIATION_DB_FIELD_NUMBER: _ClassVar[int]
+    CHANGE_DB_FIELD_NUMBER: _ClassVar[int]
+    HNR_DB_FIELD_NUMBER: _ClassVar[int]
+    HNR_DEVIATION_DB_FIELD_NUMBER: _ClassVar[int]
+    level_db: _containers.RepeatedScalarFieldContainer[float]
+    deviation_db: _containers.RepeatedScalarFieldContainer[float]
+    change_db: _containers.RepeatedScalarFieldContainer[float]
+    hnr_db: _containers.RepeatedScalarFieldContainer[float]
+    hnr_deviation_db: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, level_db: _Optional[_Iterable[float]] = ..., deviation_db: _Optional[_Iterable[float]] = ..., change_db: _Optional[_Iterable[float]] = ..., hnr_db: _Optional[_Iterable[float]] = ..., hnr_deviation_db: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Avqi(_message.Message):
     __slots__ = ("index", "cpps_db", "hnr_db", "shimmer_percent", "shimmer_db", "slope_db", "tilt_db")

@@ -46,6 +46,11 @@ class ClassificationServiceStub:
                 request_serializer=voxfold__api_dot_v1_dot_verdict__pb2.FitModelRequest.SerializeToString,
                 response_deserializer=voxfold__api_dot_v1_dot_verdict__pb2.FitModelResponse.FromString,
                 _registered_method=True)
+        self.CalibrateRecorder = channel.unary_unary(
+                '/voxfold_api.v1.ClassificationService/CalibrateRecorder',
+                request_serializer=voxfold__api_dot_v1_dot_verdict__pb2.CalibrateRecorderRequest.SerializeToString,
+                response_deserializer=voxfold__api_dot_v1_dot_verdict__pb2.CalibrateRecorderResponse.FromString,
+                _registered_method=True)
         self.EvaluateTable = channel.unary_unary(
                 '/voxfold_api.v1.ClassificationService/EvaluateTable',
                 request_serializer=voxfold__api_dot_v1_dot_statistics__pb2.EvaluateTableRequest.SerializeToString,
@@ -70,6 +75,11 @@ class ClassificationServiceStub:
                 '/voxfold_api.v1.ClassificationService/CompareGroups',
                 request_serializer=voxfold__api_dot_v1_dot_statistics__pb2.CompareGroupsRequest.SerializeToString,
                 response_deserializer=voxfold__api_dot_v1_dot_statistics__pb2.CompareGroupsResponse.FromString,
+                _registered_method=True)
+        self.Correlate = channel.unary_unary(
+                '/voxfold_api.v1.ClassificationService/Correlate',
+                request_serializer=voxfold__api_dot_v1_dot_statistics__pb2.CorrelateRequest.SerializeToString,
+                response_deserializer=voxfold__api_dot_v1_dot_statistics__pb2.CorrelateResponse.FromString,
                 _registered_method=True)
         self.CompareFeatures = channel.unary_unary(
                 '/voxfold_api.v1.ClassificationService/CompareFeatures',
@@ -101,6 +111,13 @@ class ClassificationServiceServicer:
 
     def FitModel(self, request, context):
         """Fits a model of dysphonia to labelled findings, and cross-validates it by speaker.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CalibrateRecorder(self, request, context):
+        """Finds how far a recorder moves the judgement of dysphonia, from healthy volunteers' findings.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -141,6 +158,13 @@ class ClassificationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Correlate(self, request, context):
+        """Gives the rank correlation of measures with ratings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CompareFeatures(self, request, context):
         """Compares features as tests for one condition.
         """
@@ -175,6 +199,11 @@ def add_ClassificationServiceServicer_to_server(servicer, server):
                     request_deserializer=voxfold__api_dot_v1_dot_verdict__pb2.FitModelRequest.FromString,
                     response_serializer=voxfold__api_dot_v1_dot_verdict__pb2.FitModelResponse.SerializeToString,
             ),
+            'CalibrateRecorder': grpc.unary_unary_rpc_method_handler(
+                    servicer.CalibrateRecorder,
+                    request_deserializer=voxfold__api_dot_v1_dot_verdict__pb2.CalibrateRecorderRequest.FromString,
+                    response_serializer=voxfold__api_dot_v1_dot_verdict__pb2.CalibrateRecorderResponse.SerializeToString,
+            ),
             'EvaluateTable': grpc.unary_unary_rpc_method_handler(
                     servicer.EvaluateTable,
                     request_deserializer=voxfold__api_dot_v1_dot_statistics__pb2.EvaluateTableRequest.FromString,
@@ -199,6 +228,11 @@ def add_ClassificationServiceServicer_to_server(servicer, server):
                     servicer.CompareGroups,
                     request_deserializer=voxfold__api_dot_v1_dot_statistics__pb2.CompareGroupsRequest.FromString,
                     response_serializer=voxfold__api_dot_v1_dot_statistics__pb2.CompareGroupsResponse.SerializeToString,
+            ),
+            'Correlate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Correlate,
+                    request_deserializer=voxfold__api_dot_v1_dot_statistics__pb2.CorrelateRequest.FromString,
+                    response_serializer=voxfold__api_dot_v1_dot_statistics__pb2.CorrelateResponse.SerializeToString,
             ),
             'CompareFeatures': grpc.unary_unary_rpc_method_handler(
                     servicer.CompareFeatures,
@@ -271,6 +305,33 @@ class ClassificationService:
             '/voxfold_api.v1.ClassificationService/FitModel',
             voxfold__api_dot_v1_dot_verdict__pb2.FitModelRequest.SerializeToString,
             voxfold__api_dot_v1_dot_verdict__pb2.FitModelResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CalibrateRecorder(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/voxfold_api.v1.ClassificationService/CalibrateRecorder',
+            voxfold__api_dot_v1_dot_verdict__pb2.CalibrateRecorderRequest.SerializeToString,
+            voxfold__api_dot_v1_dot_verdict__pb2.CalibrateRecorderResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -406,6 +467,33 @@ class ClassificationService:
             '/voxfold_api.v1.ClassificationService/CompareGroups',
             voxfold__api_dot_v1_dot_statistics__pb2.CompareGroupsRequest.SerializeToString,
             voxfold__api_dot_v1_dot_statistics__pb2.CompareGroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Correlate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/voxfold_api.v1.ClassificationService/Correlate',
+            voxfold__api_dot_v1_dot_statistics__pb2.CorrelateRequest.SerializeToString,
+            voxfold__api_dot_v1_dot_statistics__pb2.CorrelateResponse.FromString,
             options,
             channel_credentials,
             insecure,

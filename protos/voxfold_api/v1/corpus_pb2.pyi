@@ -128,27 +128,39 @@ class VerdictCounts(_message.Message):
     def __init__(self, label: _Optional[str] = ..., verdicts: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class ValidationQuestion(_message.Message):
-    __slots__ = ("name", "verdict", "unjudged", "comparison", "diagram", "when_judged")
+    __slots__ = ("name", "verdict", "unjudged", "comparison", "diagram", "when_judged", "roc")
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     UNJUDGED_FIELD_NUMBER: _ClassVar[int]
     COMPARISON_FIELD_NUMBER: _ClassVar[int]
     DIAGRAM_FIELD_NUMBER: _ClassVar[int]
     WHEN_JUDGED_FIELD_NUMBER: _ClassVar[int]
+    ROC_FIELD_NUMBER: _ClassVar[int]
     name: str
     verdict: _statistics_pb2.DiagnosticTable
     unjudged: int
     comparison: _statistics_pb2.CompareFeaturesResponse
     diagram: _statistics_pb2.FitLogisticResponse
     when_judged: _statistics_pb2.DiagnosticTable
-    def __init__(self, name: _Optional[str] = ..., verdict: _Optional[_Union[_statistics_pb2.DiagnosticTable, _Mapping]] = ..., unjudged: _Optional[int] = ..., comparison: _Optional[_Union[_statistics_pb2.CompareFeaturesResponse, _Mapping]] = ..., diagram: _Optional[_Union[_statistics_pb2.FitLogisticResponse, _Mapping]] = ..., when_judged: _Optional[_Union[_statistics_pb2.DiagnosticTable, _Mapping]] = ...) -> None: ...
+    roc: _statistics_pb2.AnalyseRocResponse
+    def __init__(self, name: _Optional[str] = ..., verdict: _Optional[_Union[_statistics_pb2.DiagnosticTable, _Mapping]] = ..., unjudged: _Optional[int] = ..., comparison: _Optional[_Union[_statistics_pb2.CompareFeaturesResponse, _Mapping]] = ..., diagram: _Optional[_Union[_statistics_pb2.FitLogisticResponse, _Mapping]] = ..., when_judged: _Optional[_Union[_statistics_pb2.DiagnosticTable, _Mapping]] = ..., roc: _Optional[_Union[_statistics_pb2.AnalyseRocResponse, _Mapping]] = ...) -> None: ...
 
 class RefittedModel(_message.Message):
-    __slots__ = ("id", "card", "shipped")
+    __slots__ = ("id", "card", "shipped", "detector")
     ID_FIELD_NUMBER: _ClassVar[int]
     CARD_FIELD_NUMBER: _ClassVar[int]
     SHIPPED_FIELD_NUMBER: _ClassVar[int]
+    DETECTOR_FIELD_NUMBER: _ClassVar[int]
     id: str
     card: _model_pb2.ModelCard
     shipped: _model_pb2.ModelPerformance
-    def __init__(self, id: _Optional[str] = ..., card: _Optional[_Union[_model_pb2.ModelCard, _Mapping]] = ..., shipped: _Optional[_Union[_model_pb2.ModelPerformance, _Mapping]] = ...) -> None: ...
+    detector: RefittedDetector
+    def __init__(self, id: _Optional[str] = ..., card: _Optional[_Union[_model_pb2.ModelCard, _Mapping]] = ..., shipped: _Optional[_Union[_model_pb2.ModelPerformance, _Mapping]] = ..., detector: _Optional[_Union[RefittedDetector, _Mapping]] = ...) -> None: ...
+
+class RefittedDetector(_message.Message):
+    __slots__ = ("cross_validated", "shipped")
+    CROSS_VALIDATED_FIELD_NUMBER: _ClassVar[int]
+    SHIPPED_FIELD_NUMBER: _ClassVar[int]
+    cross_validated: _statistics_pb2.DiagnosticTable
+    shipped: _statistics_pb2.DiagnosticTable
+    def __init__(self, cross_validated: _Optional[_Union[_statistics_pb2.DiagnosticTable, _Mapping]] = ..., shipped: _Optional[_Union[_statistics_pb2.DiagnosticTable, _Mapping]] = ...) -> None: ...

@@ -193,16 +193,26 @@ class ReanalyseRecordingResponse(_message.Message):
     def __init__(self, recording: _Optional[_Union[_recording_pb2.Recording, _Mapping]] = ...) -> None: ...
 
 class SiteModels(_message.Message):
-    __slots__ = ("active", "calibration", "models", "activations")
+    __slots__ = ("active", "calibration", "models", "activations", "recorders")
     ACTIVE_FIELD_NUMBER: _ClassVar[int]
     CALIBRATION_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     ACTIVATIONS_FIELD_NUMBER: _ClassVar[int]
+    RECORDERS_FIELD_NUMBER: _ClassVar[int]
     active: str
     calibration: Calibration
     models: _containers.RepeatedCompositeFieldContainer[StoredModel]
     activations: _containers.RepeatedCompositeFieldContainer[Activation]
-    def __init__(self, active: _Optional[str] = ..., calibration: _Optional[_Union[Calibration, _Mapping]] = ..., models: _Optional[_Iterable[_Union[StoredModel, _Mapping]]] = ..., activations: _Optional[_Iterable[_Union[Activation, _Mapping]]] = ...) -> None: ...
+    recorders: _containers.RepeatedCompositeFieldContainer[CalibratedRecorder]
+    def __init__(self, active: _Optional[str] = ..., calibration: _Optional[_Union[Calibration, _Mapping]] = ..., models: _Optional[_Iterable[_Union[StoredModel, _Mapping]]] = ..., activations: _Optional[_Iterable[_Union[Activation, _Mapping]]] = ..., recorders: _Optional[_Iterable[_Union[CalibratedRecorder, _Mapping]]] = ...) -> None: ...
+
+class CalibratedRecorder(_message.Message):
+    __slots__ = ("calibration", "calibrated_at")
+    CALIBRATION_FIELD_NUMBER: _ClassVar[int]
+    CALIBRATED_AT_FIELD_NUMBER: _ClassVar[int]
+    calibration: _model_pb2.RecorderCalibration
+    calibrated_at: _timestamp_pb2.Timestamp
+    def __init__(self, calibration: _Optional[_Union[_model_pb2.RecorderCalibration, _Mapping]] = ..., calibrated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class StoredModel(_message.Message):
     __slots__ = ("id", "model", "added_at")
@@ -229,12 +239,14 @@ class Activation(_message.Message):
     def __init__(self, id: _Optional[str] = ..., activated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., activated_by: _Optional[str] = ..., rolled_back_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., rolled_back_by: _Optional[str] = ...) -> None: ...
 
 class Calibration(_message.Message):
-    __slots__ = ("prevalence", "threshold")
+    __slots__ = ("prevalence", "threshold", "diplophonia_threshold")
     PREVALENCE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    DIPLOPHONIA_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     prevalence: float
     threshold: float
-    def __init__(self, prevalence: _Optional[float] = ..., threshold: _Optional[float] = ...) -> None: ...
+    diplophonia_threshold: float
+    def __init__(self, prevalence: _Optional[float] = ..., threshold: _Optional[float] = ..., diplophonia_threshold: _Optional[float] = ...) -> None: ...
 
 class ListModelsRequest(_message.Message):
     __slots__ = ()
@@ -289,6 +301,20 @@ class SetCalibrationRequest(_message.Message):
     def __init__(self, calibration: _Optional[_Union[Calibration, _Mapping]] = ...) -> None: ...
 
 class SetCalibrationResponse(_message.Message):
+    __slots__ = ("site",)
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    site: SiteModels
+    def __init__(self, site: _Optional[_Union[SiteModels, _Mapping]] = ...) -> None: ...
+
+class SetRecorderRequest(_message.Message):
+    __slots__ = ("device", "recording_ids")
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_IDS_FIELD_NUMBER: _ClassVar[int]
+    device: str
+    recording_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, device: _Optional[str] = ..., recording_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SetRecorderResponse(_message.Message):
     __slots__ = ("site",)
     SITE_FIELD_NUMBER: _ClassVar[int]
     site: SiteModels

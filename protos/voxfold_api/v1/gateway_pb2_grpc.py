@@ -90,6 +90,11 @@ class GatewayServiceStub:
                 request_serializer=voxfold__api_dot_v1_dot_gateway__pb2.SetCalibrationRequest.SerializeToString,
                 response_deserializer=voxfold__api_dot_v1_dot_gateway__pb2.SetCalibrationResponse.FromString,
                 _registered_method=True)
+        self.SetRecorder = channel.unary_unary(
+                '/voxfold_api.v1.GatewayService/SetRecorder',
+                request_serializer=voxfold__api_dot_v1_dot_gateway__pb2.SetRecorderRequest.SerializeToString,
+                response_deserializer=voxfold__api_dot_v1_dot_gateway__pb2.SetRecorderResponse.FromString,
+                _registered_method=True)
 
 
 class GatewayServiceServicer:
@@ -171,6 +176,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetRecorder(self, request, context):
+        """Calibrates a recorder from stored recordings of healthy volunteers, or takes its calibration away.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GatewayServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -228,6 +240,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.SetCalibration,
                     request_deserializer=voxfold__api_dot_v1_dot_gateway__pb2.SetCalibrationRequest.FromString,
                     response_serializer=voxfold__api_dot_v1_dot_gateway__pb2.SetCalibrationResponse.SerializeToString,
+            ),
+            'SetRecorder': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetRecorder,
+                    request_deserializer=voxfold__api_dot_v1_dot_gateway__pb2.SetRecorderRequest.FromString,
+                    response_serializer=voxfold__api_dot_v1_dot_gateway__pb2.SetRecorderResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -528,6 +545,33 @@ class GatewayService:
             '/voxfold_api.v1.GatewayService/SetCalibration',
             voxfold__api_dot_v1_dot_gateway__pb2.SetCalibrationRequest.SerializeToString,
             voxfold__api_dot_v1_dot_gateway__pb2.SetCalibrationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetRecorder(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/voxfold_api.v1.GatewayService/SetRecorder',
+            voxfold__api_dot_v1_dot_gateway__pb2.SetRecorderRequest.SerializeToString,
+            voxfold__api_dot_v1_dot_gateway__pb2.SetRecorderResponse.FromString,
             options,
             channel_credentials,
             insecure,

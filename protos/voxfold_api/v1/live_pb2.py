@@ -25,15 +25,15 @@ _sym_db = _symbol_database.Default()
 from voxfold_api.v1 import span_pb2 as voxfold__api_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19voxfold_api/v1/live.proto\x12\x0evoxfold_api.v1\x1a\x19voxfold_api/v1/span.proto\"e\n\x12\x44\x65tectSpansRequest\x12\x0f\n\x07samples\x18\x01 \x01(\x0c\x12\x16\n\x0esample_rate_hz\x18\x02 \x01(\r\x12\x17\n\nloudest_db\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_loudest_db\"b\n\x13\x44\x65tectSpansResponse\x12#\n\x05spans\x18\x01 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12\x17\n\nloudest_db\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_loudest_dbb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19voxfold_api/v1/live.proto\x12\x0evoxfold_api.v1\x1a\x19voxfold_api/v1/span.proto\"\x98\x01\n\x12\x44\x65tectSpansRequest\x12\x0f\n\x07samples\x18\x01 \x01(\x0c\x12\x16\n\x0esample_rate_hz\x18\x02 \x01(\r\x12\x17\n\nloudest_db\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x31\n\x08\x64\x65tector\x18\x04 \x01(\x0b\x32\x1f.voxfold_api.v1.DetectorOptionsB\r\n\x0b_loudest_db\"b\n\x13\x44\x65tectSpansResponse\x12#\n\x05spans\x18\x01 \x03(\x0b\x32\x14.voxfold_api.v1.Span\x12\x17\n\nloudest_db\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_loudest_dbb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'voxfold_api.v1.live_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_DETECTSPANSREQUEST']._serialized_start=72
-  _globals['_DETECTSPANSREQUEST']._serialized_end=173
-  _globals['_DETECTSPANSRESPONSE']._serialized_start=175
-  _globals['_DETECTSPANSRESPONSE']._serialized_end=273
+  _globals['_DETECTSPANSREQUEST']._serialized_start=73
+  _globals['_DETECTSPANSREQUEST']._serialized_end=225
+  _globals['_DETECTSPANSRESPONSE']._serialized_start=227
+  _globals['_DETECTSPANSRESPONSE']._serialized_end=325
 # @@protoc_insertion_point(module_scope)

@@ -8,14 +8,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class DetectSpansRequest(_message.Message):
-    __slots__ = ("samples", "sample_rate_hz", "loudest_db")
+    __slots__ = ("samples", "sample_rate_hz", "loudest_db", "detector")
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_RATE_HZ_FIELD_NUMBER: _ClassVar[int]
     LOUDEST_DB_FIELD_NUMBER: _ClassVar[int]
+    DETECTOR_FIELD_NUMBER: _ClassVar[int]
     samples: bytes
     sample_rate_hz: int
     loudest_db: float
-    def __init__(self, samples: _Optional[bytes] = ..., sample_rate_hz: _Optional[int] = ..., loudest_db: _Optional[float] = ...) -> None: ...
+    detector: _span_pb2.DetectorOptions
+    def __init__(self, samples: _Optional[bytes] = ..., sample_rate_hz: _Optional[int] = ..., loudest_db: _Optional[float] = ..., detector: _Optional[_Union[_span_pb2.DetectorOptions, _Mapping]] = ...) -> None: ...
 
 class DetectSpansResponse(_message.Message):
     __slots__ = ("spans", "loudest_db")

@@ -43,7 +43,7 @@ STEP_STATE_FAILED: StepState
 STEP_STATE_SKIPPED: StepState
 
 class Recording(_message.Message):
-    __slots__ = ("id", "file", "state", "error", "verdict", "reasons", "audio", "video", "area", "audio_and_video_agree", "dysphonia_probability", "inference", "rig", "versions", "settings", "parts", "steps", "analysis", "created_at", "finished_at", "site", "patient", "device", "recorded_at", "review")
+    __slots__ = ("id", "file", "state", "error", "verdict", "reasons", "audio", "video", "area", "audio_and_video_agree", "dysphonia_probability", "inference", "rig", "diplophonia_score", "severity", "versions", "settings", "parts", "steps", "analysis", "created_at", "finished_at", "site", "patient", "device", "recorded_at", "review")
     class VersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -64,6 +64,8 @@ class Recording(_message.Message):
     DYSPHONIA_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     INFERENCE_FIELD_NUMBER: _ClassVar[int]
     RIG_FIELD_NUMBER: _ClassVar[int]
+    DIPLOPHONIA_SCORE_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +91,8 @@ class Recording(_message.Message):
     dysphonia_probability: float
     inference: _inference_pb2.Inference
     rig: _rig_run_pb2.RigAnalysis
+    diplophonia_score: float
+    severity: _verdict_pb2.Severity
     versions: _containers.ScalarMap[str, str]
     settings: AnalysisSettings
     parts: _containers.RepeatedCompositeFieldContainer[Part]
@@ -101,7 +105,7 @@ class Recording(_message.Message):
     device: str
     recorded_at: _timestamp_pb2.Timestamp
     review: Review
-    def __init__(self, id: _Optional[str] = ..., file: _Optional[str] = ..., state: _Optional[_Union[RecordingState, str]] = ..., error: _Optional[str] = ..., verdict: _Optional[_Union[_verdict_pb2.Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., video: _Optional[_Union[_video_pb2.VideoAnalysis, _Mapping]] = ..., area: _Optional[_Union[_audio_pb2.AreaModel, _Mapping]] = ..., audio_and_video_agree: _Optional[bool] = ..., dysphonia_probability: _Optional[float] = ..., inference: _Optional[_Union[_inference_pb2.Inference, _Mapping]] = ..., rig: _Optional[_Union[_rig_run_pb2.RigAnalysis, _Mapping]] = ..., versions: _Optional[_Mapping[str, str]] = ..., settings: _Optional[_Union[AnalysisSettings, _Mapping]] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., analysis: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., finished_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., site: _Optional[str] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ..., device: _Optional[str] = ..., recorded_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., review: _Optional[_Union[Review, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., file: _Optional[str] = ..., state: _Optional[_Union[RecordingState, str]] = ..., error: _Optional[str] = ..., verdict: _Optional[_Union[_verdict_pb2.Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., video: _Optional[_Union[_video_pb2.VideoAnalysis, _Mapping]] = ..., area: _Optional[_Union[_audio_pb2.AreaModel, _Mapping]] = ..., audio_and_video_agree: _Optional[bool] = ..., dysphonia_probability: _Optional[float] = ..., inference: _Optional[_Union[_inference_pb2.Inference, _Mapping]] = ..., rig: _Optional[_Union[_rig_run_pb2.RigAnalysis, _Mapping]] = ..., diplophonia_score: _Optional[float] = ..., severity: _Optional[_Union[_verdict_pb2.Severity, _Mapping]] = ..., versions: _Optional[_Mapping[str, str]] = ..., settings: _Optional[_Union[AnalysisSettings, _Mapping]] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., analysis: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., finished_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., site: _Optional[str] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ..., device: _Optional[str] = ..., recorded_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., review: _Optional[_Union[Review, _Mapping]] = ...) -> None: ...
 
 class Review(_message.Message):
     __slots__ = ("verdict", "overruled", "spans_corrected", "audio_spans", "video_spans", "grbas", "note", "signed_by", "signed_at", "analysis", "revision")

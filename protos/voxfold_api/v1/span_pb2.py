@@ -24,19 +24,23 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19voxfold_api/v1/span.proto\x12\x0evoxfold_api.v1\"\xbf\x02\n\x04Span\x12\x14\n\x07start_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65nd_s\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12&\n\x04kind\x18\x03 \x01(\x0e\x32\x18.voxfold_api.v1.SpanKind\x12\x12\n\x05\x66\x31_hz\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05\x66\x32_hz\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x13\n\x0b\x66\x31_track_hz\x18\x06 \x03(\x02\x12\x13\n\x0b\x66\x32_track_hz\x18\x07 \x03(\x02\x12\x10\n\x08left_out\x18\x08 \x01(\x08\x12,\n\tasymmetry\x18\t \x01(\x0e\x32\x19.voxfold_api.v1.Asymmetry\x12)\n\tf1_region\x18\n \x01(\x0e\x32\x16.voxfold_api.v1.RegionB\n\n\x08_start_sB\x08\n\x06_end_sB\x08\n\x06_f1_hzB\x08\n\x06_f2_hz*\x8b\x01\n\x08SpanKind\x12\x19\n\x15SPAN_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11SPAN_KIND_REGULAR\x10\x01\x12\x19\n\x15SPAN_KIND_SUBHARMONIC\x10\x02\x12\x19\n\x15SPAN_KIND_DIPLOPHONIC\x10\x03\x12\x17\n\x13SPAN_KIND_IRREGULAR\x10\x04*b\n\tAsymmetry\x12\x19\n\x15\x41SYMMETRY_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41SYMMETRY_LEFT_RIGHT\x10\x01\x12 \n\x1c\x41SYMMETRY_ANTERIOR_POSTERIOR\x10\x02*n\n\x06Region\x12\x16\n\x12REGION_UNSPECIFIED\x10\x00\x12\x0f\n\x0bREGION_LEFT\x10\x01\x12\x10\n\x0cREGION_RIGHT\x10\x02\x12\x13\n\x0fREGION_ANTERIOR\x10\x03\x12\x14\n\x10REGION_POSTERIOR\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19voxfold_api/v1/span.proto\x12\x0evoxfold_api.v1\"\xdd\x02\n\x04Span\x12\x14\n\x07start_s\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65nd_s\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12&\n\x04kind\x18\x03 \x01(\x0e\x32\x18.voxfold_api.v1.SpanKind\x12\x12\n\x05\x66\x31_hz\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05\x66\x32_hz\x18\x05 \x01(\x01H\x03\x88\x01\x01\x12\x13\n\x0b\x66\x31_track_hz\x18\x06 \x03(\x02\x12\x13\n\x0b\x66\x32_track_hz\x18\x07 \x03(\x02\x12\x10\n\x08left_out\x18\x08 \x01(\x08\x12,\n\tasymmetry\x18\t \x01(\x0e\x32\x19.voxfold_api.v1.Asymmetry\x12)\n\tf1_region\x18\n \x01(\x0e\x32\x16.voxfold_api.v1.Region\x12\x12\n\x05score\x18\x0b \x01(\x01H\x04\x88\x01\x01\x42\n\n\x08_start_sB\x08\n\x06_end_sB\x08\n\x06_f1_hzB\x08\n\x06_f2_hzB\x08\n\x06_score\"e\n\x0f\x44\x65tectorOptions\x12\x16\n\tthreshold\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12,\n\x05refit\x18\x02 \x01(\x0b\x32\x1d.voxfold_api.v1.DetectorRefitB\x0c\n\n_threshold\"J\n\rDetectorRefit\x12\x15\n\rspans_version\x18\x01 \x01(\t\x12\x11\n\tintercept\x18\x02 \x01(\x01\x12\x0f\n\x07weights\x18\x03 \x03(\x01*\x8b\x01\n\x08SpanKind\x12\x19\n\x15SPAN_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11SPAN_KIND_REGULAR\x10\x01\x12\x19\n\x15SPAN_KIND_SUBHARMONIC\x10\x02\x12\x19\n\x15SPAN_KIND_DIPLOPHONIC\x10\x03\x12\x17\n\x13SPAN_KIND_IRREGULAR\x10\x04*b\n\tAsymmetry\x12\x19\n\x15\x41SYMMETRY_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41SYMMETRY_LEFT_RIGHT\x10\x01\x12 \n\x1c\x41SYMMETRY_ANTERIOR_POSTERIOR\x10\x02*n\n\x06Region\x12\x16\n\x12REGION_UNSPECIFIED\x10\x00\x12\x0f\n\x0bREGION_LEFT\x10\x01\x12\x10\n\x0cREGION_RIGHT\x10\x02\x12\x13\n\x0fREGION_ANTERIOR\x10\x03\x12\x14\n\x10REGION_POSTERIOR\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'voxfold_api.v1.span_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SPANKIND']._serialized_start=368
-  _globals['_SPANKIND']._serialized_end=507
-  _globals['_ASYMMETRY']._serialized_start=509
-  _globals['_ASYMMETRY']._serialized_end=607
-  _globals['_REGION']._serialized_start=609
-  _globals['_REGION']._serialized_end=719
+  _globals['_SPANKIND']._serialized_start=577
+  _globals['_SPANKIND']._serialized_end=716
+  _globals['_ASYMMETRY']._serialized_start=718
+  _globals['_ASYMMETRY']._serialized_end=816
+  _globals['_REGION']._serialized_start=818
+  _globals['_REGION']._serialized_end=928
   _globals['_SPAN']._serialized_start=46
-  _globals['_SPAN']._serialized_end=365
+  _globals['_SPAN']._serialized_end=395
+  _globals['_DETECTOROPTIONS']._serialized_start=397
+  _globals['_DETECTOROPTIONS']._serialized_end=498
+  _globals['_DETECTORREFIT']._serialized_start=500
+  _globals['_DETECTORREFIT']._serialized_end=574
 # @@protoc_insertion_point(module_scope)

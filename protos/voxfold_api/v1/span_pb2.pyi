@@ -2,7 +2,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
@@ -43,7 +43,7 @@ REGION_ANTERIOR: Region
 REGION_POSTERIOR: Region
 
 class Span(_message.Message):
-    __slots__ = ("start_s", "end_s", "kind", "f1_hz", "f2_hz", "f1_track_hz", "f2_track_hz", "left_out", "asymmetry", "f1_region")
+    __slots__ = ("start_s", "end_s", "kind", "f1_hz", "f2_hz", "f1_track_hz", "f2_track_hz", "left_out", "asymmetry", "f1_region", "score")
     START_S_FIELD_NUMBER: _ClassVar[int]
     END_S_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +54,7 @@ class Span(_message.Message):
     LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
     ASYMMETRY_FIELD_NUMBER: _ClassVar[int]
     F1_REGION_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
     start_s: float
     end_s: float
     kind: SpanKind
@@ -64,4 +65,23 @@ class Span(_message.Message):
     left_out: bool
     asymmetry: Asymmetry
     f1_region: Region
-    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., kind: _Optional[_Union[SpanKind, str]] = ..., f1_hz: _Optional[float] = ..., f2_hz: _Optional[float] = ..., f1_track_hz: _Optional[_Iterable[float]] = ..., f2_track_hz: _Optional[_Iterable[float]] = ..., left_out: _Optional[bool] = ..., asymmetry: _Optional[_Union[Asymmetry, str]] = ..., f1_region: _Optional[_Union[Region, str]] = ...) -> None: ...
+    score: float
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., kind: _Optional[_Union[SpanKind, str]] = ..., f1_hz: _Optional[float] = ..., f2_hz: _Optional[float] = ..., f1_track_hz: _Optional[_Iterable[float]] = ..., f2_track_hz: _Optional[_Iterable[float]] = ..., left_out: _Optional[bool] = ..., asymmetry: _Optional[_Union[Asymmetry, str]] = ..., f1_region: _Optional[_Union[Region, str]] = ..., score: _Optional[float] = ...) -> None: ...
+
+class DetectorOptions(_message.Message):
+    __slots__ = ("threshold", "refit")
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    REFIT_FIELD_NUMBER: _ClassVar[int]
+    threshold: float
+    refit: DetectorRefit
+    def __init__(self, threshold: _Optional[float] = ..., refit: _Optional[_Union[DetectorRefit, _Mapping]] = ...) -> None: ...
+
+class DetectorRefit(_message.Message):
+    __slots__ = ("spans_version", "intercept", "weights")
+    SPANS_VERSION_FIELD_NUMBER: _ClassVar[int]
+    INTERCEPT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    spans_version: str
+    intercept: float
+    weights: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, spans_version: _Optional[str] = ..., intercept: _Optional[float] = ..., weights: _Optional[_Iterable[float]] = ...) -> None: ...

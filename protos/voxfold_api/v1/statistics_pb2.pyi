@@ -499,3 +499,39 @@ class LatentFit(_message.Message):
     log_likelihood: float
     bic: float
     def __init__(self, classes: _Optional[int] = ..., parameters: _Optional[int] = ..., log_likelihood: _Optional[float] = ..., bic: _Optional[float] = ...) -> None: ...
+
+class CorrelateRequest(_message.Message):
+    __slots__ = ("ratings", "measures", "speakers", "confidence", "seed")
+    RATINGS_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
+    SPEAKERS_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    ratings: CaseValues
+    measures: _containers.RepeatedCompositeFieldContainer[CaseValues]
+    speakers: _containers.RepeatedScalarFieldContainer[str]
+    confidence: float
+    seed: int
+    def __init__(self, ratings: _Optional[_Union[CaseValues, _Mapping]] = ..., measures: _Optional[_Iterable[_Union[CaseValues, _Mapping]]] = ..., speakers: _Optional[_Iterable[str]] = ..., confidence: _Optional[float] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class CorrelateResponse(_message.Message):
+    __slots__ = ("confidence", "measures")
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
+    confidence: float
+    measures: _containers.RepeatedCompositeFieldContainer[Correlation]
+    def __init__(self, confidence: _Optional[float] = ..., measures: _Optional[_Iterable[_Union[Correlation, _Mapping]]] = ...) -> None: ...
+
+class Correlation(_message.Message):
+    __slots__ = ("name", "cases", "unmeasured", "spearman", "pearson")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CASES_FIELD_NUMBER: _ClassVar[int]
+    UNMEASURED_FIELD_NUMBER: _ClassVar[int]
+    SPEARMAN_FIELD_NUMBER: _ClassVar[int]
+    PEARSON_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    cases: int
+    unmeasured: int
+    spearman: Statistic
+    pearson: Statistic
+    def __init__(self, name: _Optional[str] = ..., cases: _Optional[int] = ..., unmeasured: _Optional[int] = ..., spearman: _Optional[_Union[Statistic, _Mapping]] = ..., pearson: _Optional[_Union[Statistic, _Mapping]] = ...) -> None: ...

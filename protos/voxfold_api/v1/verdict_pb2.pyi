@@ -38,17 +38,21 @@ class ClassifyRequest(_message.Message):
     def __init__(self, audio: _Optional[_Union[_audio_pb2.AudioAnalysis, _Mapping]] = ..., video: _Optional[_Union[_video_pb2.VideoAnalysis, _Mapping]] = ..., alignment: _Optional[_Union[_audio_pb2.Alignment, _Mapping]] = ..., options: _Optional[_Union[ClassificationOptions, _Mapping]] = ...) -> None: ...
 
 class ClassificationOptions(_message.Message):
-    __slots__ = ("model", "prevalence", "threshold")
+    __slots__ = ("model", "prevalence", "threshold", "diplophonia_threshold", "recorder")
     MODEL_FIELD_NUMBER: _ClassVar[int]
     PREVALENCE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    DIPLOPHONIA_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    RECORDER_FIELD_NUMBER: _ClassVar[int]
     model: _model_pb2.DysphoniaModel
     prevalence: float
     threshold: float
-    def __init__(self, model: _Optional[_Union[_model_pb2.DysphoniaModel, _Mapping]] = ..., prevalence: _Optional[float] = ..., threshold: _Optional[float] = ...) -> None: ...
+    diplophonia_threshold: float
+    recorder: _model_pb2.RecorderCalibration
+    def __init__(self, model: _Optional[_Union[_model_pb2.DysphoniaModel, _Mapping]] = ..., prevalence: _Optional[float] = ..., threshold: _Optional[float] = ..., diplophonia_threshold: _Optional[float] = ..., recorder: _Optional[_Union[_model_pb2.RecorderCalibration, _Mapping]] = ...) -> None: ...
 
 class ClassifyResponse(_message.Message):
-    __slots__ = ("verdict", "reasons", "versions", "audio_and_video_agree", "dysphonia_probability")
+    __slots__ = ("verdict", "reasons", "versions", "audio_and_video_agree", "dysphonia_probability", "diplophonia_score", "severity")
     class VersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -61,12 +65,42 @@ class ClassifyResponse(_message.Message):
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
     AUDIO_AND_VIDEO_AGREE_FIELD_NUMBER: _ClassVar[int]
     DYSPHONIA_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    DIPLOPHONIA_SCORE_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
     verdict: Verdict
     reasons: _containers.RepeatedScalarFieldContainer[str]
     versions: _containers.ScalarMap[str, str]
     audio_and_video_agree: bool
     dysphonia_probability: float
-    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., audio_and_video_agree: _Optional[bool] = ..., dysphonia_probability: _Optional[float] = ...) -> None: ...
+    diplophonia_score: float
+    severity: Severity
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., audio_and_video_agree: _Optional[bool] = ..., dysphonia_probability: _Optional[float] = ..., diplophonia_score: _Optional[float] = ..., severity: _Optional[_Union[Severity, _Mapping]] = ...) -> None: ...
+
+class Severity(_message.Message):
+    __slots__ = ("value", "low", "high")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    value: float
+    low: float
+    high: float
+    def __init__(self, value: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+
+class CalibrateRecorderRequest(_message.Message):
+    __slots__ = ("device", "voices", "model")
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    VOICES_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    device: str
+    voices: _containers.RepeatedCompositeFieldContainer[LabelledVoice]
+    model: _model_pb2.DysphoniaModel
+    def __init__(self, device: _Optional[str] = ..., voices: _Optional[_Iterable[_Union[LabelledVoice, _Mapping]]] = ..., model: _Optional[_Union[_model_pb2.DysphoniaModel, _Mapping]] = ...) -> None: ...
+
+class CalibrateRecorderResponse(_message.Message):
+    __slots__ = ("calibration",)
+    CALIBRATION_FIELD_NUMBER: _ClassVar[int]
+    calibration: _model_pb2.RecorderCalibration
+    def __init__(self, calibration: _Optional[_Union[_model_pb2.RecorderCalibration, _Mapping]] = ...) -> None: ...
 
 class FitModelRequest(_message.Message):
     __slots__ = ("name", "data", "voices")

@@ -11,8 +11,8 @@ from voxfold_audio.oscillators.diagram import Diagram, diagram
 from voxfold_audio.recording.quality import Quality
 from voxfold_audio.recording.sound import Sound
 from voxfold_audio.spans.detector import SHORTEST_SPAN
+from voxfold_audio.spans.features import STEP_S
 from voxfold_audio.spans.phonation import SILENT_DB
-from voxfold_audio.spans.spectra import STEP_S
 from voxfold_audio.trials import counting, speakers
 from voxfold_audio.trials.measuring import NO_SOUND, Examined, Measured, examine, mean_measures, mean_vowel
 from voxfold_audio.vowel.held import HeldVowel, Tremor, no_vowel
@@ -20,9 +20,10 @@ from voxfold_phonation.arrays import Floats
 from voxfold_phonation.resampling import resample
 from voxfold_phonation.spans import Span, total_s
 from voxfold_phonation.tasks import HELD, Choice, Task
+from voxfold_phonation.tuning import DETECTOR_VERSION
 
 VERSIONS = {
-    "trials": "1", "spans": "2", "diagram": "1", "measures": "1", "vowel": "2", "quality": "2", "avqi": "03.01",
+    "trials": "1", "spans": DETECTOR_VERSION, "diagram": "1", "measures": "1", "vowel": "2", "quality": "2", "avqi": "03.01",
 }  # fmt: skip
 """Raise a method's number with any change that moves its results."""
 ECHO_REMARK = (

@@ -87,9 +87,10 @@ def _trial_message(each: Measured) -> api.Trial:
 def _measures(measures: Measures, vowel: HeldVowel | None, tremor: Tremor | None) -> dict[str, Any]:
     """The fields that a trial and a recording share."""
     absent = {f"measures.{name}": reason for name, reason in measures.absent.items()}
+    bands = {name: np.round(values, 2).tolist() for name, values in (vowel.bands if vowel else {}).items()}
     return {
         "measures": numbers(measures, *MEASURE_NAMES),
-        "vowel": vowel and numbers(vowel, *VOWEL_NAMES),
+        "vowel": vowel and {**numbers(vowel, *VOWEL_NAMES), "bands": bands or None},
         "tremor": tremor and {**numbers(tremor, *TREMOR), "regular": tremor.regular},
         "absent": absent | {f"vowel.{name}": reason for name, reason in (vowel.absent if vowel else {}).items()},
         "doubtful": {f"measures.{name}": reason for name, reason in measures.doubtful.items()},

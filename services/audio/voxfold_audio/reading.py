@@ -12,6 +12,7 @@ from voxfold_audio.trials.traces import BESIDE_LOG_ODDS, trace_log_odds
 from voxfold_media.audio_file import Audio, count_channels, read_audio, sound_start_s
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.errors import InputError
+from voxfold_phonation.tuning import SHIPPED_TUNING, Tuning
 
 FAINTER_DB, UNHEARD_S = 25, 0.5
 """Another channel that is no fainter than this, and has a vowel for this long while the chosen one has none."""
@@ -54,7 +55,9 @@ def choose_channels(file: BinaryIO, stated: int | None) -> Channels:
     return Channels(voice, None if trace == voice else trace, next(unheard, None))
 
 
-def sound_of(audio: Audio, start_s: float | None = None, end_s: float | None = None) -> Sound:
+def sound_of(
+    audio: Audio, start_s: float | None = None, end_s: float | None = None, tuning: Tuning = SHIPPED_TUNING
+) -> Sound:
     """The part between the two times, made ready for analysis. It takes over the audio's samples."""
     samples, duration_s = audio.samples[:, 0], len(audio.samples) / audio.rate_hz
     if start_s is not None or end_s is not None:
@@ -62,7 +65,7 @@ def sound_of(audio: Audio, start_s: float | None = None, end_s: float | None = N
         if not 0 <= start_s < end_s:
             raise InputError(f"The start must come before the end, and the recording lasts {duration_s:.2f} s.")
         samples = samples[round(start_s * audio.rate_hz) : round(end_s * audio.rate_hz)]
-    return prepare(samples, audio.rate_hz, lossy=audio.lossy, overwrite=True)
+    return prepare(samples, audio.rate_hz, lossy=audio.lossy, overwrite=True, tuning=tuning)
 
 
 def place_video(

@@ -6,6 +6,7 @@ import numpy as np
 
 from voxfold_analysis.findings import numbers, read_span, span_messages, stated
 from voxfold_analysis.measures import EGG
+from voxfold_analysis.model_file import read_tuning
 from voxfold_api.v1 import audio_pb2 as api
 from voxfold_api.v1.live_pb2 import DetectSpansRequest, DetectSpansResponse
 from voxfold_api.v1.media_pb2 import Media
@@ -27,6 +28,7 @@ from voxfold_media.wav import wav_bytes
 from voxfold_phonation.errors import InputError
 from voxfold_phonation.synthesis import Model, Voice, synthesise
 from voxfold_phonation.tasks import Task
+from voxfold_phonation.tuning import Tuning
 from voxfold_runtime.service import Service
 
 MAX_STRETCH_S = 30
@@ -34,16 +36,17 @@ MAX_STRETCH_S = 30
 
 def analyse_audio(request: api.AnalyseAudioRequest, store: Store) -> api.AnalyseAudioResponse:
     choice, part = messages.read_choice(request.options), (stated(request, "start_s"), stated(request, "end_s"))
+    tuning = read_tuning(request.detector)
     with store.open(request.audio) as file:
         channel, egg_channel, unheard = choose_channels(file, stated(request.options, "channel"))
         audio = read_audio(file, max_rate_hz=HIGHEST_RATE_HZ, channel=channel)
         trace = egg_channel and sound_of(read_audio(file, max_rate_hz=HIGHEST_RATE_HZ, channel=egg_channel), *part)
     files = [*[request.speech] * request.HasField("speech"), *request.more_speech]
     speech = [
-        _speech(media, store, f"speech file {n}" if files[1:] else "the speech file")
+        _speech(media, store, tuning, f"speech file {n}" if files[1:] else "the speech file")
         for n, media in enumerate(files, 1)
     ]
-    sound = replace(sound_of(audio, *part), beside_trace=bool(trace))
+    sound = replace(sound_of(audio, *part, tuning), beside_trace=bool(trace))
     analysis = analyse(sound, *speech, choice=choice)
     message = messages.analysis_message(sound, analysis)
     message.sample_rate_hz, message.channel, message.channels = audio.file_rate_hz, channel, audio.file_channels
@@ -65,10 +68,10 @@ def analyse_audio(request: api.AnalyseAudioRequest, store: Store) -> api.Analyse
     return api.AnalyseAudioResponse(audio=message)
 
 
-def _speech(media: Media, store: Store, name: str) -> Sound:
+def _speech(media: Media, store: Store, tuning: Tuning, name: str) -> Sound:
     try:
         with store.open(media) as file:
-            return sound_of(read_voice(file)[0])
+            return sound_of(read_voice(file)[0], tuning=tuning)
     except InputError as error:
         raise InputError(f"In {name}: {error}") from error
 
@@ -128,7 +131,7 @@ def detect_spans(request: DetectSpansRequest, _: Store) -> DetectSpansResponse:
     if size_bytes % 2 or not low <= rate_hz <= high or not 0 < size_bytes <= 2 * rate_hz * MAX_STRETCH_S:
         raise InputError(f"Send up to {MAX_STRETCH_S} s of whole 16-bit samples, at {low} to {high} Hz.")
     samples = np.frombuffer(request.samples, "<i2") / np.float32(2**15)
-    heard = provisional_spans(samples, rate_hz, stated(request, "loudest_db"))
+    heard = provisional_spans(samples, rate_hz, stated(request, "loudest_db"), read_tuning(request.detector))
     return DetectSpansResponse(spans=span_messages(heard.spans), loudest_db=heard.loudest_db)
 
 

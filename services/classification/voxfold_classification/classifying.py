@@ -1,18 +1,30 @@
 """The call that gives a verdict: findings in, reasons out."""
 
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 
 from voxfold_analysis.findings import DIGITS, read_span
 from voxfold_analysis.model_file import check_options, model_id
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_api.v1.audio_pb2 import AudioAnalysis
+from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.video_pb2 import VideoAnalysis
 from voxfold_classification.dysphonia.judging import Assessment, Unjudged, assess
-from voxfold_classification.dysphonia.messages import from_message, read_policy, read_trials, read_voice, shipped_model
+from voxfold_classification.dysphonia.messages import (
+    from_message,
+    read_graded,
+    read_policy,
+    read_trials,
+    read_voice,
+    shipped,
+    shipped_model,
+)
+from voxfold_classification.dysphonia.model import Model
+from voxfold_classification.dysphonia.severity import shipped_severity
 from voxfold_classification.dysphonia.trials import assess_trials
 from voxfold_classification.joining import join
-from voxfold_classification.reasons import Finding, heard, seen
+from voxfold_classification.reasons import Finding, heard, outside_ranges, seen
 from voxfold_classification.verdict import VERSION
 from voxfold_media.store import Store
 from voxfold_phonation.errors import InputError
@@ -24,20 +36,49 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
     if not (audio or video):
         raise InputError("A verdict needs the findings of the audio service, the video service or both.")
     check_options(options := request.options)
-    model = options.model if options.HasField("model") else shipped_model()
-    judged = partial(assess, model=from_message(model), policy=read_policy(options), filmed=video is not None)
+    model, used_id = model_of(options.model)
+    policy, remarks = read_policy(options), []
+    if options.recorder.model_id == used_id:
+        policy = replace(policy, shift=options.recorder.shift)
+    elif options.HasField("recorder") and audio:
+        remarks.append("The recorder was calibrated for another model, so that was not applied. Calibrate it again.")
+    judged = partial(assess, model=model, policy=policy, filmed=video is not None)
     hoarseness: Assessment | Unjudged = Unjudged("That needs a recording of the sound.")
     if audio:
         by_trial = assess_trials(read_trials(request.audio), judged, several_voices=request.audio.several_voices)
         hoarseness = by_trial or judged(read_voice(request.audio))
     offset_s = request.alignment.offset_s if request.alignment.HasField("offset_s") else None
+    if isinstance(hoarseness, Assessment) and hoarseness.dysphonic and not video:
+        hoarseness = replace(
+            hoarseness, reasons=[*hoarseness.reasons[:1], *outside_ranges(request.audio), *hoarseness.reasons[1:]]
+        )
     joined = join(audio, video, hoarseness, offset_s=offset_s)
+    spans = [*request.audio.spans, *(span for each in request.audio.speech_files for span in each.spans)]
     return api.ClassifyResponse(
         verdict=f"VERDICT_{joined.judgement.verdict.name}",
-        reasons=joined.judgement.reasons,
+        reasons=[*joined.judgement.reasons, *remarks],
         audio_and_video_agree=joined.agree,
         dysphonia_probability=None if joined.probability is None else round(joined.probability, DIGITS),
-        versions={"verdict": VERSION, "dysphonia_model": model_id(model)},
+        diplophonia_score=max((span.score for span in spans if span.HasField("score")), default=None),
+        severity=_severity(request.audio),
+        versions={"verdict": VERSION, "dysphonia_model": used_id},
+    )
+
+
+def model_of(chosen: DysphoniaModel) -> tuple[Model, str]:
+    """The model that judges dysphonia, and its id. A site's own may hold only a refit of the detector."""
+    return (from_message(chosen), model_id(chosen)) if chosen.regressions else (shipped(), _shipped_id())
+
+
+@cache
+def _shipped_id() -> str:
+    return model_id(shipped_model())
+
+
+def _severity(audio: AudioAnalysis) -> api.Severity | None:
+    found = shipped_severity().estimate(read_graded(audio, shipped()))
+    return found and api.Severity(
+        **{name: round(each, 2) for name, each in zip(("value", "low", "high"), found, strict=True)}
     )
 
 

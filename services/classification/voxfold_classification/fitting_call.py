@@ -1,14 +1,17 @@
-"""The call that fits a model of dysphonia: labelled findings in, a model with its card out."""
+"""The calls that fit a model of dysphonia and calibrate a recorder, both from findings."""
 
 from collections.abc import Iterable
-from importlib.metadata import version
 
-from voxfold_analysis.model_file import MAX_DESCRIPTION, check_model, check_name, model_id
+from voxfold_analysis.findings import DIGITS
+from voxfold_analysis.model_file import MAX_DESCRIPTION, check_model, check_name, check_options, model_id
 from voxfold_api.v1 import verdict_pb2 as api
-from voxfold_api.v1.model_pb2 import ModelCard
+from voxfold_api.v1.model_pb2 import RecorderCalibration
+from voxfold_classification.classifying import model_of
+from voxfold_classification.dysphonia.calibrating import shift_of
 from voxfold_classification.dysphonia.messages import read_voice, to_message
 from voxfold_media.store import Store
 from voxfold_phonation.errors import InputError
+from voxfold_phonation.tuning import DETECTOR_VERSION
 
 FEWEST_SPEAKERS = 20
 """Of each group. With fewer, the weights and the figures on the card would be mostly chance."""
@@ -18,24 +21,38 @@ MAX_VOICES = 50_000
 def fit_model(request: api.FitModelRequest, _: Store) -> api.FitModelResponse:
     # These import scikit-learn, which screening must not wait for.
     from voxfold_classification.dysphonia.fitting import fit
-    from voxfold_classification.validation import held_out_verdicts, judged_by, performance, truth_of
+    from voxfold_classification.validation import card, judged_by, performance, truth_of
 
     check_request(request)
     _check_speakers((case for case in request.voices if case.audio.vowel.HasField("mid_hnr_db")), "a held /a/ from")
     cases, truth = request.voices, truth_of(request.voices)
     model = to_message(fit([read_voice(case.audio) for case in cases], truth), request.name)
-    card = ModelCard(
-        data=request.data,
-        healthy=int((~truth).sum()),
-        pathological=int(truth.sum()),
-        speakers=len({case.speaker for case in cases}),
-        cross_validated=performance(held_out_verdicts(cases), truth),
-        voxfold=version("voxfold"),
-    )
-    model.card.CopyFrom(card)
+    model.card.CopyFrom(card(cases, request.data))
     check_model(model)
     shipped = performance([judged_by(None, case) for case in cases], truth)
     return api.FitModelResponse(model=model, id=model_id(model), shipped=shipped)
+
+
+def calibrate_recorder(request: api.CalibrateRecorderRequest, _: Store) -> api.CalibrateRecorderResponse:
+    check_options(api.ClassificationOptions(model=request.model if request.HasField("model") else None))
+    model, used_id = model_of(request.model)
+    by_speaker: dict[str, list[float]] = {}
+    for number, case in enumerate(request.voices):
+        voice = read_voice(case.audio)
+        if voice.version != model.vowel_version or case.audio.versions.get("spans") != DETECTOR_VERSION:
+            raise InputError("A recording was analysed by another version than the model needs. Analyse it again.")
+        if (log_odds := model.log_odds(voice)) is not None:
+            by_speaker.setdefault(case.speaker or f"\0{number}", []).append(log_odds)
+    shift, own = shift_of(by_speaker)
+    calibration = RecorderCalibration(
+        device=request.device,
+        model_id=used_id,
+        volunteers=len(own),
+        shift=round(shift, DIGITS),
+        flagged_before=sum(each >= 0 for each in own),
+        flagged_after=sum(each >= shift for each in own),
+    )
+    return api.CalibrateRecorderResponse(calibration=calibration)
 
 
 def check_request(request: api.FitModelRequest) -> None:

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from voxfold_analysis.comparable import why_not_comparable
+from voxfold_analysis.measures import VOICE
 from voxfold_analysis.verdicts import Verdict
+from voxfold_api.v1.audio_pb2 import AudioAnalysis
 from voxfold_classification.verdict import SOUND, VIDEO, Judgement, judge
 from voxfold_phonation.spans import Span, SpanKind
 
@@ -14,6 +17,7 @@ SLOWER = {
     "posterior": "The posterior part is slower than the anterior.",
 }
 NOTABLE_UNUSABLE_SHARE = 0.05
+CITED = ("cpps_db", "hnr_db", "jitter_percent", "shimmer_db")
 
 
 @dataclass(frozen=True)
@@ -65,3 +69,22 @@ def seen(
     if why_no_sound := absent.get("has_sound"):
         judgement.reasons.append(why_no_sound)
     return Finding(judgement, spans)
+
+
+def outside_ranges(audio: AudioAnalysis) -> list[str]:
+    """A sentence on those of the best-known measures that the report marks, if it marks any."""
+    given = {
+        field.name: value
+        for field, value in audio.measures.ListFields()
+        if f"measures.{field.name}" not in audio.doubtful
+    }
+    marked = [
+        f"{measure.label} {measure.text(given[name])} {measure.unit} (healthy {measure.range_words})"
+        for name in CITED
+        if name in given and (measure := VOICE[name]).standing(given[name]) in ("below", "above")
+    ]
+    return (
+        [f"Outside the healthy range: {'; '.join(marked)}."]
+        if marked and not why_not_comparable(audio, filmed=False)
+        else []
+    )

@@ -11,15 +11,16 @@ import numpy as np
 from google.protobuf.message import Message
 
 from voxfold_api.v1 import statistics_pb2 as api
-from voxfold_classification.statistics import roc
+from voxfold_classification.statistics import correlation, roc
 from voxfold_classification.statistics.cases import Values
 from voxfold_classification.statistics.diagnostic import Counts, diagnostic_table
+from voxfold_classification.statistics.estimates import CONFIDENCE
 from voxfold_classification.statistics.latent_class import latent_classes
 from voxfold_classification.statistics.latent_threshold import latent_threshold
 from voxfold_classification.statistics.reference_standard import against_reference, splits_without
 from voxfold_phonation.errors import InputError
 
-MAX_POINTS = 10_000
+MAX_POINTS, MAX_MEASURES = 10_000, 100
 LARGEST_LOG_ODDS = 700
 
 
@@ -75,6 +76,19 @@ def compare_groups(request: api.CompareGroupsRequest, _: object = None) -> api.C
     if len(named) < len(request.groups):
         raise InputError("Each group needs a name of its own.")
     return api.CompareGroupsResponse(**asdict(groups.compare_groups(named, paired=request.paired)))
+
+
+def correlate(request: api.CorrelateRequest, _: object = None) -> api.CorrelateResponse:
+    if not 0 < len(request.measures) <= MAX_MEASURES:
+        raise InputError(f"Give 1 to {MAX_MEASURES} measures.")
+    confidence = request.confidence if request.HasField("confidence") else CONFIDENCE
+    response, speakers = api.CorrelateResponse(confidence=confidence), list(request.speakers) or None
+    for each in request.measures:
+        found = correlation.correlate(
+            list(each.values), list(request.ratings.values), speakers=speakers, confidence=confidence, seed=request.seed
+        )
+        response.measures.add(name=each.name, **asdict(found))
+    return response
 
 
 def compare_features(request: api.CompareFeaturesRequest, _: object = None) -> api.CompareFeaturesResponse:

@@ -1,15 +1,18 @@
 """How well models judge speakers that they were not fitted to, through the same call that gives every verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from itertools import compress
 
 import numpy as np
 from scipy import special
 
 from voxfold_api.v1 import verdict_pb2 as api
-from voxfold_api.v1.model_pb2 import DysphoniaModel, ModelPerformance
+from voxfold_api.v1.model_pb2 import DysphoniaModel, ModelCard, ModelPerformance
 from voxfold_classification.classifying import classify
 from voxfold_classification.dysphonia.fitting import DIGITS, fit
 from voxfold_classification.dysphonia.messages import read_voice, to_message
+from voxfold_classification.dysphonia.model import Model
 from voxfold_classification.statistics.cases import Flags, speaker_folds, speaker_numbers
 from voxfold_classification.statistics.diagnostic import count_outcomes, diagnostic_table
 from voxfold_classification.statistics.logistic import fit_logistic
@@ -21,6 +24,8 @@ JUDGED = (*PATHOLOGICAL, api.VERDICT_EUPHONIC)
 LEAST_PROBABILITY = 1e-4
 LEAST_GIVEN_SHARE = 2 / 3
 """Where fewer recordings get a probability, they are too select for an AUC or a calibration to mean anything."""
+Fitter = Callable[[Flags], Model]
+"""Fits a model to the cases that are marked."""
 
 
 def truth_of(cases: Sequence[api.LabelledVoice]) -> Flags:
@@ -32,19 +37,25 @@ def judged_by(model: DysphoniaModel | None, case: api.LabelledVoice) -> api.Clas
     return classify(api.ClassifyRequest(audio=case.audio, options={"model": model}), NamedFiles({}))
 
 
-def held_out_models(cases: Sequence[api.LabelledVoice], *, seed: int = 0) -> list[DysphoniaModel]:
-    """For each case, a model that was fitted to nine tenths of the speakers, without its own."""
+def held_out_verdicts(cases: Sequence[api.LabelledVoice], fitted: Fitter | None = None) -> list[api.ClassifyResponse]:
+    """Each by a model that was fitted to nine tenths of the speakers, without its own."""
     voices, truth = [read_voice(case.audio) for case in cases], truth_of(cases)
-    folds = speaker_folds(truth, speaker_numbers([case.speaker for case in cases], len(cases)), seed=seed)
-    models = {
-        fold: to_message(fit([voices[index] for index in np.flatnonzero(folds != fold)], truth[folds != fold]), "fold")
-        for fold in np.unique(folds)
-    }
-    return [models[fold] for fold in folds]
+    fitted = fitted or (lambda kept: fit(list(compress(voices, kept)), truth[kept]))
+    folds = speaker_folds(truth, speaker_numbers([case.speaker for case in cases], len(cases)), seed=0)
+    models = {fold: to_message(fitted(folds != fold), "fold") for fold in np.unique(folds)}
+    return [judged_by(models[fold], case) for fold, case in zip(folds, cases, strict=True)]
 
 
-def held_out_verdicts(cases: Sequence[api.LabelledVoice], *, seed: int = 0) -> list[api.ClassifyResponse]:
-    return list(map(judged_by, held_out_models(cases, seed=seed), cases))
+def card(cases: Sequence[api.LabelledVoice], data: str, fitted: Fitter | None = None) -> ModelCard:
+    truth = truth_of(cases)
+    return ModelCard(
+        data=data,
+        healthy=int((~truth).sum()),
+        pathological=int(truth.sum()),
+        speakers=len({case.speaker for case in cases}),
+        cross_validated=performance(held_out_verdicts(cases, fitted), truth),
+        voxfold=version("voxfold"),
+    )
 
 
 def performance(responses: Sequence[api.ClassifyResponse], truth: Flags) -> ModelPerformance:

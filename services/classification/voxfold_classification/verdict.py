@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from voxfold_analysis.verdicts import Verdict
 from voxfold_phonation.spans import Span, SpanKind, total_s
 
-VERSION = "3"
+VERSION = "4"
 MOST_IRREGULAR_SHARE = 0.6
 
 

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from voxfold.cli.commands.options import Json, Meanings, ModelFile, Prevalence, Rule, RuleOption, Seed, Threshold
+from voxfold.cli.commands.options import (
+    DiplophoniaThreshold,
+    Json,
+    Meanings,
+    ModelFile,
+    Prevalence,
+    Rule,
+    RuleOption,
+    Seed,
+    Threshold,
+)
 
 app = typer.Typer(help="Validate voxfold on your own labelled recordings.", no_args_is_help=True)
 
@@ -56,7 +66,10 @@ def validate(
     model: ModelFile = None,
     prevalence: Prevalence = None,
     threshold: Threshold = None,
-    refit: Annotated[str | None, typer.Option(metavar="NAME", help="Also fit a model of dysphonia, so named.")] = None,
+    diplophonia_threshold: DiplophoniaThreshold = None,
+    refit: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also fit a model of both verdicts, so named.")
+    ] = None,
     about: Annotated[str, typer.Option(metavar="TEXT", help="For its card: who was recorded, and how.")] = "",
     rule: RuleOption = Rule.closest,
     seed: Seed = 0,
@@ -69,7 +82,7 @@ def validate(
     from voxfold_api.v1.verdict_pb2 import FitModelRequest
 
     reading = Reading(media, label, meanings or [], ignored or [], shortest)
-    options = classification_options(model, prevalence, threshold, remote=False)
+    options = classification_options(model, prevalence, threshold, diplophonia_threshold, remote=False)
     fitting = None if refit is None else FitModelRequest(name=printable(refit), data=printable(about))
     if not validate_corpus(source, reading, out, options, fitting, rule=rule, seed=seed, as_json=as_json):
         raise typer.Exit(1)

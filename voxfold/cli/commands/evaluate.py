@@ -119,6 +119,23 @@ def groups(
 
 
 @app.command()
+def correlate(
+    file: Cases,
+    features: Features,
+    rating: Annotated[str, typer.Option(metavar="COLUMN", help="The ratings, such as GRBAS's grade.")],
+    speaker: Speaker = None,
+    confidence: Confidence = 0.95,
+    seed: Seed = 0,
+    as_json: Json = False,
+    plot: Plot = None,
+) -> None:
+    """How closely measures follow ratings."""
+    from voxfold.research.evaluation import answers
+
+    answers.correlate(file, rating, features, speaker, answers.Output(as_json, plot), confidence=confidence, seed=seed)
+
+
+@app.command()
 def compare(
     file: Cases,
     features: Features,

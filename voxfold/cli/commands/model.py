@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from voxfold.cli.commands.options import Data, Json, Meanings, Prevalence, Threshold
+from voxfold.cli.commands.options import Data, DiplophoniaThreshold, Json, Meanings, ModelFile, Prevalence, Threshold
 from voxfold_gateway.records.roles import DEFAULT_SITE, operator
 
-app = typer.Typer(help="Fit models of dysphonia, and choose how a site judges it.", no_args_is_help=True)
+app = typer.Typer(help="Fit models of dysphonia, and choose how a site judges voices.", no_args_is_help=True)
 
 Site = Annotated[str, typer.Option(help="The site that it holds for.")]
 
@@ -106,16 +106,67 @@ def rollback(data: Data = None, site: Site = DEFAULT_SITE) -> None:
 
 @app.command()
 def calibrate(
-    prevalence: Prevalence = None, threshold: Threshold = None, data: Data = None, site: Site = DEFAULT_SITE
+    prevalence: Prevalence = None,
+    threshold: Threshold = None,
+    diplophonia_threshold: DiplophoniaThreshold = None,
+    data: Data = None,
+    site: Site = DEFAULT_SITE,
 ) -> None:
-    """Set a site's prevalence and threshold. One that is left out returns to 0.5."""
+    """Set a site's prevalence and thresholds. One that is left out returns to its default."""
     from voxfold.cli.site_models import site_database
     from voxfold.research.evaluation.cards import in_force
     from voxfold_api.v1.gateway_pb2 import Calibration
     from voxfold_gateway.records import site_models
 
-    if prevalence is None and threshold is None:
-        raise typer.BadParameter("Give --prevalence, --threshold or both. `voxfold model list` shows the present ones.")
+    if prevalence is None and threshold is None and diplophonia_threshold is None:
+        raise typer.BadParameter("Give a prevalence or a threshold. `voxfold model list` shows the present ones.")
     with site_database(data, site) as database:
-        calibration = Calibration(prevalence=prevalence, threshold=threshold)
+        calibration = Calibration(
+            prevalence=prevalence, threshold=threshold, diplophonia_threshold=diplophonia_threshold
+        )
         print(in_force(database.transact(site_models.calibrate, operator(site), calibration)))
+
+
+@app.command()
+def recorder(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE", readable=False, help="About 20 healthy volunteers: files, a folder or a CSV list."
+        ),
+    ],
+    device: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Calibrate this recorder of a suite, as its uploads name it.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="MODEL.json", help="Or write a model for `voxfold screen --model`.")
+    ] = None,
+    model: ModelFile = None,
+    data: Data = None,
+    site: Site = DEFAULT_SITE,
+    as_json: Json = False,
+) -> None:
+    """Calibrate a recorder from healthy volunteers, each recorded as a patient would be."""
+    from voxfold.cli.site_models import site_database
+    from voxfold.console.user_files import write_file
+    from voxfold.local.options import load_model
+    from voxfold.research.evaluation.cards import calibration_words
+    from voxfold.research.recorder_calibration import calibrated_model, calibration_from
+    from voxfold_analysis.message_json import to_json
+    from voxfold_analysis.model_file import write_model
+    from voxfold_api.v1.model_pb2 import DysphoniaModel
+    from voxfold_gateway.records import site_models
+
+    if out and device is None and not data and out.suffix.lower() == ".json":
+        chosen = load_model(model) if model else DysphoniaModel()
+        found = calibration_from(files, "", chosen)
+        write_file(out, write_model(calibrated_model(chosen, found)))
+        advice = f"Wrote {out}. Give it to `voxfold screen --model` for this recorder's files."
+    elif device is not None and not (out or model):
+        with site_database(data, site) as database:
+            found = calibration_from(files, device, database.transact(site_models.options, site).model)
+            database.transact(site_models.set_recorder, operator(site), device, found)
+        advice = "It holds for the next uploads that name this device."
+    else:
+        raise typer.BadParameter("Give --device for a suite, with its --data; or --out MODEL.json, with any --model.")
+    print(to_json(found) if as_json else f"{calibration_words(found)} {advice}")

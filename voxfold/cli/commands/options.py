@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from voxfold_phonation.tuning import THRESHOLD
+
 Data = Annotated[
     Path | None,
     typer.Option(
@@ -42,13 +44,17 @@ Meanings = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ModelFile = Annotated[
     Path | None,
-    typer.Option("--model", metavar="FILE", readable=False, help="A model of dysphonia.", show_default="the shipped"),
+    typer.Option("--model", metavar="FILE", readable=False, help="A site's own model.", show_default="the shipped"),
 ]
 Prevalence = Annotated[
     float | None, typer.Option(metavar="SHARE", help="The share of dysphonic voices at your site.", show_default="0.5")
 ]
 Threshold = Annotated[
     float | None, typer.Option(metavar="P", help="The least probability that is called dysphonic.", show_default="0.5")
+]
+DiplophoniaThreshold = Annotated[
+    float | None,
+    typer.Option(metavar="SCORE", help="The least score that is called diplophonic.", show_default=str(THRESHOLD)),
 ]
 Rule = StrEnum("Rule", ["closest", "f1", "equal_error", "likelihood_ratio", "line", "youden"])
 RuleOption = Annotated[Rule, typer.Option(help="How thresholds are chosen.")]

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from voxfold.cli.commands.options import AngleDeg, Channel, FoldSize, MmPerPixel, ModelFile, Prevalence, Threshold
+from voxfold.cli.commands.options import (
+    AngleDeg,
+    Channel,
+    DiplophoniaThreshold,
+    FoldSize,
+    MmPerPixel,
+    ModelFile,
+    Prevalence,
+    Threshold,
+)
 
 
 def screen(
@@ -46,6 +55,7 @@ def screen(
     model: ModelFile = None,
     prevalence: Prevalence = None,
     threshold: Threshold = None,
+    diplophonia_threshold: DiplophoniaThreshold = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a recording.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each recording's files here.")] = None,
     server: Annotated[
@@ -72,7 +82,7 @@ def screen(
         audio_options(channel, start, end, task, textgrid),
         VideoOptions(fps=fps, mirrored=mirrored, anterior_up=anterior_up),
         inference_options(mm_per_pixel, fold_size, angle_deg),
-        classification_options(model, prevalence, threshold, remote=server is not None),
+        classification_options(model, prevalence, threshold, diplophonia_threshold, remote=server is not None),
     )
     sources = named_sources(files, companions_of(audio, speech or []), settings.audio)
     if out and sources[0].listed and files[0].resolve() == (out / "results.csv").resolve():

@@ -68,6 +68,10 @@ def _findings(recording: Recording, most_trials: int) -> list[str]:
         return list(recording.reasons)
     audio, video = recording.audio, recording.video
     lines = list(recording.reasons[:1]) if outcome_word(recording) in EXPLAINED else []
+    if recording.HasField("severity"):
+        lines.append(
+            f"severity {recording.severity.value:.1f} of 3 (probably {recording.severity.low:.1f} to {recording.severity.high:.1f})"
+        )
     lines += _span_lines(audio.spans, "sound: " if video.frames else "") + _span_lines(video.spans, "video: ")
     for name, spans in diplophonic_speech(audio).items():
         lines += _span_lines(spans, f"{name}: ")

@@ -16,6 +16,7 @@ from voxfold.local.running import start_slots
 from voxfold.local.sources import Source
 from voxfold.research.corpora.excerpts import Excerpt, screen_corpus
 from voxfold.research.corpora.manifest import Corpus
+from voxfold_analysis.findings import stated
 from voxfold_analysis.recording import GLOTTIS, all_versions, outcome_word
 from voxfold_api.v1 import span_pb2
 from voxfold_api.v1.corpus_pb2 import CorpusInterval
@@ -39,6 +40,8 @@ NOT_FEATURES = (
 @dataclass(frozen=True)
 class Case:
     interval: CorpusInterval
+    path: Path
+    """Of its sound."""
     recording: Recording
     features: dict[str, float]
     """Those that were measured, by name."""
@@ -74,7 +77,7 @@ def screen_cases(corpus: Corpus, settings: AnalysisSettings) -> list[Case]:
         versions = all_versions(film) | all_versions(recording)
         why_unseen = film.error or film.video.absent.get("fps")
         trouble = recording.error or (f"The video gave no features. {why_unseen}" if why_unseen else "")
-        cases.append(Case(interval, recording, features, versions, trouble))
+        cases.append(Case(interval, corpus.paths[interval.audio.sha256], recording, features, versions, trouble))
     return cases
 
 
@@ -108,7 +111,8 @@ def _set_fields(message: Message, *names: str) -> dict[str, Any]:
 
 def _heard(recording: Recording) -> dict[str, float]:
     audio = recording.audio
-    features = _set_fields(recording, "dysphonia_probability") | sound_measures(audio)
+    features = _set_fields(recording, "diplophonia_score", "dysphonia_probability")
+    features |= {"severity": stated(recording.severity, "value")} | sound_measures(audio)
     if audio.diagram.HasField("sq2_db"):
         features["diagram_gain_db"] = round(audio.diagram.sq2_db - audio.diagram.sq1_db, 6)  # As in Table 2.8.
     return {name: value for name, value in features.items() if value is not None and name not in NOT_FEATURES}

@@ -9,14 +9,23 @@ import numpy as np
 
 from voxfold.console.blocks import Block, Grid, block_html
 from voxfold.research.corpora.cases import Case
-from voxfold.research.corpora.validation import QUALITIES, TITLES, Question, questions, values_of
+from voxfold.research.corpora.validation import QUALITIES, SCORE, TITLES, Question, questions, values_of
 from voxfold.research.evaluation import wording
 from voxfold.research.evaluation.cards import performance_grid
-from voxfold.research.evaluation.plots import Draw, diagram_drawing, draw_comparison, draw_probabilities, picture
+from voxfold.research.evaluation.plots import (
+    Draw,
+    diagram_drawing,
+    draw_comparison,
+    draw_probabilities,
+    draw_roc,
+    picture,
+)
 from voxfold_analysis.verdicts import FAILED, Verdict
 from voxfold_api.v1.corpus_pb2 import ValidationQuestion, ValidationReport
+from voxfold_api.v1.statistics_pb2 import LabelledCases
 
 VERDICTS = (*Verdict, FAILED)
+SHARES = ("sensitivity", "specificity", "balanced_accuracy")
 CAUTIONS = (
     "voxfold is a screening aid that no regulator has cleared.",
     "A model does better on the speakers that it was fitted to. If they are in this corpus, its figures are too good.",
@@ -48,10 +57,7 @@ def summary_blocks(report: ValidationReport) -> list[Block]:
     answers = [
         (
             TITLES[question.name],
-            *(
-                wording.percent(getattr(question.verdict, name))
-                for name in ("sensitivity", "specificity", "balanced_accuracy")
-            ),
+            *(wording.percent(getattr(question.verdict, name)) for name in SHARES),
             str(question.unjudged),
         )
         for question in report.questions
@@ -67,7 +73,14 @@ def summary_blocks(report: ValidationReport) -> list[Block]:
             "An unjudged case counts as a miss. Intervals are of 95 %.",
         ]
     blocks += [f"{title}: not tested. {report.absent[name]}" for name, title in TITLES.items() if name in report.absent]
-    if report.HasField("refitted"):
+    if report.refitted.HasField("detector"):
+        tables = {
+            "Refitted, on held-out speakers": report.refitted.detector.cross_validated,
+            "Shipped": report.refitted.detector.shipped,
+        }
+        rows = [(name, *(wording.percent(getattr(table, each)) for each in SHARES)) for name, table in tables.items()]
+        blocks.append(Grid(("The detector of diplophonia", "Sensitivity", "Specificity", "Balanced accuracy"), rows))
+    if report.refitted.HasField("card"):
         held_out = {f"{report.refitted.id}, on held-out speakers": report.refitted.card.cross_validated}
         blocks.append(performance_grid(held_out | {"The shipped model": report.refitted.shipped}))
     return [*blocks, *report.remarks]
@@ -84,15 +97,27 @@ def report_html(report: ValidationReport, cases: Sequence[Case]) -> bytes:
                 f"The verdicts, without the {answer.unjudged} cases that got none:",
                 *wording.table_blocks(answer.when_judged),
             ]
-        parts += [f"<h2>{TITLES[answer.name]}</h2>", *map(block_html, blocks), "<h3>Every feature</h3>"]
+        parts += [f"<h2>{TITLES[answer.name]}</h2>", *map(block_html, blocks)]
+        if answer.HasField("roc"):
+            cases_of = LabelledCases(present=question.present)
+            curve = partial(draw_roc, roc=answer.roc, measure=values_of(question.cases, SCORE), cases=cases_of)
+            parts += [
+                _figure("The ROC curve of the diplophonia score", curve),
+                *map(block_html, wording.roc_blocks(answer.roc)),
+            ]
+        parts.append("<h3>Every feature</h3>")
         parts += [*map(block_html, wording.comparison_blocks(answer.comparison)), block_html(UNMEASURED)]
-        for title, drawing in _drawings(answer, question, float(report.settings["prevalence"])):
-            image = base64.b64encode(picture(drawing)).decode()
-            parts.append(f'<h3>{title}</h3><img alt="{title}" src="data:image/png;base64,{image}">')
+        parts += [_figure(*each) for each in _drawings(answer, question, float(report.settings["prevalence"]))]
         if answer.HasField("diagram"):
             parts += [block_html(wording.weights_grid(answer.diagram)), *map(block_html, answer.diagram.remarks)]
     about = [f"Versions: {_pairs(report.versions)}.", f"Settings: {_pairs(report.settings)}.", *CAUTIONS]
     return "\n".join([*parts, "<h2>About this report</h2>", *map(block_html, about), "</html>\n"]).encode()
+
+
+def _figure(title: str, drawing: Draw) -> str:
+    return (
+        f'<h3>{title}</h3><img alt="{title}" src="data:image/png;base64,{base64.b64encode(picture(drawing)).decode()}">'
+    )
 
 
 def _drawings(answer: ValidationQuestion, question: Question, prevalence: float) -> Iterator[tuple[str, Draw]]:

@@ -79,10 +79,12 @@ def validate_corpus(
 ) -> bool:
     """Says whether every row could be used and analysed, and the model fitted if one was asked for."""
     from voxfold.research.corpora.cases import cases_csv, screen_cases
+    from voxfold.research.corpora.refitting import refitted_model
     from voxfold.research.corpora.report import report_html, summary_blocks
-    from voxfold.research.corpora.validation import refitted_model, validate
+    from voxfold.research.corpora.validation import validate
     from voxfold_analysis.model_file import check_name, write_model
     from voxfold_api.v1.recording_pb2 import AnalysisSettings
+    from voxfold_phonation.tuning import THRESHOLD, Tuning
 
     if refit:
         check_name(refit.name)
@@ -92,11 +94,13 @@ def validate_corpus(
     if not corpus.selected:
         raise InputError(f"No interval was selected. {_contents(corpus)[-1]}")
     write_file(out / "manifest.json", manifest_bytes(corpus.manifest))
+    options = options or ClassificationOptions()
     cases = screen_cases(corpus, AnalysisSettings(classification=options))
     write_file(out / "cases.csv", cases_csv(cases))
     with showing_progress("Making the report"):
-        report = validate(corpus.manifest, cases, options or ClassificationOptions(), rule=rule, seed=seed)
-        model = refitted_model(refit, cases, report) if refit else None
+        report = validate(corpus.manifest, cases, options, rule=rule, seed=seed)
+    model = refitted_model(refit, cases, report, Tuning(options.diplophonia_threshold or THRESHOLD)) if refit else None
+    with showing_progress("Drawing the report"):
         page = report_html(report, cases)
     # Protobuf's maps come in any order, and a rerun should give the same bytes.
     ordered = json.dumps(json.loads(to_json(report)), indent=1, sort_keys=True)

@@ -12,21 +12,19 @@ import numpy as np
 from voxfold.research.corpora.cases import Case, feature_names
 from voxfold.research.evaluation.case_table import REPEATED_SPEAKERS
 from voxfold_api.v1 import statistics_pb2 as api
-from voxfold_api.v1.corpus_pb2 import CorpusManifest, RefittedModel, ValidationQuestion, ValidationReport
-from voxfold_api.v1.model_pb2 import DysphoniaModel
-from voxfold_api.v1.verdict_pb2 import ClassificationOptions, FitModelRequest
+from voxfold_api.v1.corpus_pb2 import CorpusManifest, ValidationQuestion, ValidationReport
+from voxfold_api.v1.verdict_pb2 import ClassificationOptions
 from voxfold_classification import statistics_calls as calls
 from voxfold_classification.corpus.selection import Label
 from voxfold_classification.dysphonia.messages import read_policy
-from voxfold_classification.fitting_call import fit_model
 from voxfold_classification.statistics.diagnostic import count_outcomes
-from voxfold_media.store import NamedFiles
 from voxfold_phonation.errors import InputError
+from voxfold_phonation.tuning import THRESHOLD
 
 FEW_CASES = 30
 """Of each kind, as the thesis planned for (section 2.3)."""
 QUALITIES = ("diagram_sq1_db", "diagram_sq2_db")
-VERDICT = "verdict"
+VERDICT, SCORE = "verdict", "diplophonia_score"
 CRITICAL_SQ1_DB = 12  # Aichinger 2014, section 5.2.3.
 HEALTHY_SHARE = 0.95
 TITLES = {
@@ -99,7 +97,8 @@ def validate(
     manifest: CorpusManifest, cases: Sequence[Case], options: ClassificationOptions, *, rule: str, seed: int
 ) -> ValidationReport:
     """`options` are those by which the cases were screened."""
-    policy = {name: f"{value:g}" for name, value in asdict(read_policy(options)).items()}
+    policy = {name: f"{value:g}" for name, value in asdict(read_policy(options)).items() if value}
+    policy["diplophonia_threshold"] = f"{options.diplophonia_threshold or THRESHOLD:g}"
     speakers = {case.interval.speaker for case in cases}
     report = ValidationReport(
         corpus_id=manifest.id,
@@ -117,8 +116,7 @@ def validate(
         if not (with_ and without):
             report.absent[name] = f"Such cases with the condition: {with_}. Without it: {without}."
             continue
-        at_site = options.prevalence if name == "dysphonia" and options.prevalence else None
-        report.questions.append(_answer(name, question, rule, seed, at_site))
+        report.questions.append(_answer(name, question, rule, seed, options))
         if min(with_, without) < FEW_CASES:
             report.remarks.append(f"{TITLES[name]}: {with_} against {without} cases are too few for firm figures.")
     if len(speakers) < len(cases):
@@ -128,28 +126,12 @@ def validate(
     return report
 
 
-def refitted_model(request: FitModelRequest, cases: Sequence[Case], report: ValidationReport) -> DysphoniaModel | None:
-    """Fit a model of dysphonia, and enter in the report how it did, or why there is none."""
-    question = questions(cases)["dysphonia"]
-    voices = [
-        {"speaker": case.interval.speaker, "pathological": present, "audio": case.recording.audio}
-        for case, present in zip(question.cases, question.present, strict=True)
-    ]
-    data = f"{request.data} Corpus {report.corpus_id}.".strip()
-    try:
-        fitted = fit_model(FitModelRequest(name=request.name, data=data, voices=voices), NamedFiles({}))
-    except InputError as error:
-        report.remarks.append(f"No model was fitted. {error}")
-        return None
-    report.refitted.CopyFrom(RefittedModel(id=fitted.id, card=fitted.model.card, shipped=fitted.shipped))
-    return fitted.model
-
-
 def values_of(cases: Sequence[Case], name: str) -> api.CaseValues:
     return api.CaseValues(name=name, values=[case.comparable.get(name, math.nan) for case in cases])
 
 
-def _answer(name: str, question: Question, rule: str, seed: int, prevalence: float | None) -> ValidationQuestion:
+def _answer(name: str, question: Question, rule: str, seed: int, options: ClassificationOptions) -> ValidationQuestion:
+    prevalence = options.prevalence if name == "dysphonia" and options.prevalence else None
     cases = question.cases
     truth = api.LabelledCases(present=question.present, speakers=[case.interval.speaker for case in cases])
     judged = [case.verdict in question.positive + question.negative for case in cases]
@@ -159,17 +141,23 @@ def _answer(name: str, question: Question, rule: str, seed: int, prevalence: flo
     ]
     answer = ValidationQuestion(name=name, unjudged=judged.count(False))
     features = [api.TestedFeature(measure={"name": VERDICT, "values": said}, threshold=0.5)]
-    own = "diagram_probability" if name.startswith("diplophonia") else "dysphonia_probability"
-    if own == "diagram_probability" and (fit := _refitted_diagram(cases, truth, seed)):
+    fixed = {}
+    if name.startswith("diplophonia"):
+        fixed = {"diagram_probability": 0.5, SCORE: options.diplophonia_threshold or THRESHOLD}
+    if fixed and _has_both(question, SCORE):
+        curve = api.AnalyseRocRequest(cases=truth, measure=values_of(cases, SCORE), lower_is_positive=False, seed=seed)
+        answer.roc.CopyFrom(calls.analyse_roc(curve))
+    if fixed and (fit := _refitted_diagram(cases, truth, seed)):
         features.append(
             api.TestedFeature(measure={"name": "diagram_refitted", "values": fit.probabilities}, threshold=0.5)
         )
         fit.ClearField("probabilities")
         answer.diagram.CopyFrom(fit)
     for feature in feature_names(case.comparable for case in cases):
-        fixed = 0.5 if feature == own == "diagram_probability" else None
-        lower = False if feature == own else None
-        features.append(api.TestedFeature(measure=values_of(cases, feature), threshold=fixed, lower_is_positive=lower))
+        lower = False if feature in (fixed or ("dysphonia_probability", "severity")) else None
+        features.append(
+            api.TestedFeature(measure=values_of(cases, feature), threshold=fixed.get(feature), lower_is_positive=lower)
+        )
     request = api.CompareFeaturesRequest(
         cases=truth, features=features, rule=f"THRESHOLD_RULE_{rule.upper()}", seed=seed
     )
@@ -180,6 +168,10 @@ def _answer(name: str, question: Question, rule: str, seed: int, prevalence: flo
         table = calls.evaluate_table(api.EvaluateTableRequest(counts=counts, site_prevalence=prevalence)).table
         answer.when_judged.CopyFrom(table)
     return answer
+
+
+def _has_both(question: Question, feature: str) -> bool:
+    return all(any(feature in case.comparable for case in cases) for cases in (question.with_it, question.without_it))
 
 
 def _refitted_diagram(cases: Sequence[Case], truth: api.LabelledCases, seed: int) -> api.FitLogisticResponse | None:

@@ -8,13 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from google.protobuf.message import Message
 
 from voxfold.console.blocks import Block, print_blocks
 from voxfold.console.terminal import printable
 from voxfold.research.evaluation import wording
+from voxfold.research.evaluation.case_table import (
+    OWN_SPEAKERS,
+    SPEAKER,
+    case_table,
+    groups_by,
+    opened_sheet,
+    speakers_of,
+)
 from voxfold.research.evaluation.case_table import Labels as Labels
-from voxfold.research.evaluation.case_table import case_table, groups_by, opened_sheet
 from voxfold.research.evaluation.latent_table import latent_request
 from voxfold_analysis.message_json import to_json
 from voxfold_api.v1 import statistics_pb2 as api
@@ -83,6 +91,20 @@ def groups(file: Path, label: str, features: Sequence[str], output: Output, *, p
         from voxfold.research.evaluation.plots import draw_groups, save_plot
 
         save_plot(output.plot, partial(draw_groups, groups=found, name="" if paired else features[0]))
+
+
+def correlate(
+    file: Path, rating: str, features: Sequence[str], speaker: str | None, output: Output, **options: Any
+) -> None:
+    with opened_sheet(file, [rating, speaker or SPEAKER, *features]) as sheet:
+        ratings, *measures = (api.CaseValues(name=name, values=sheet.numbers(name)) for name in (rating, *features))
+        speakers = speakers_of(sheet, speaker, np.ones(len(sheet), bool))
+    response = calls.correlate(api.CorrelateRequest(ratings=ratings, measures=measures, speakers=speakers, **options))
+    output.show(response, wording.correlation_blocks(response), [] if speakers else [OWN_SPEAKERS])
+    if output.plot:
+        from voxfold.research.evaluation.plots import draw_scatter, save_plot
+
+        save_plot(output.plot, partial(draw_scatter, ratings=ratings, measures=measures))
 
 
 def compare(file: Path, labels: Labels, features: Sequence[str], output: Output, **options: Any) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from voxfold.console.blocks import Block, Grid
-from voxfold_analysis.measures import VOWEL
+from voxfold_analysis.measures import MODELLED
 from voxfold_analysis.model_file import model_id
 from voxfold_api.v1.gateway_pb2 import SiteModels
-from voxfold_api.v1.model_pb2 import DysphoniaModel, ModelPerformance
+from voxfold_api.v1.model_pb2 import DysphoniaModel, ModelPerformance, RecorderCalibration
 from voxfold_classification.dysphonia.messages import from_message, read_policy
 from voxfold_classification.dysphonia.model import Model
+from voxfold_phonation.tuning import THRESHOLD
 
 WEAK_RECALL = 0.75
 WEAK = "This model is weak: it misses over a quarter of the voices. Check the labels and recordings first."
@@ -31,9 +32,15 @@ def card_blocks(model: DysphoniaModel, *, shipped: ModelPerformance | None = Non
     """`shipped` is the shipped model's performance on the same voices."""
     card, scope = model.card, model.scope
     performances = {"On held-out speakers": card.cross_validated} | ({"The shipped model": shipped} if shipped else {})
-    return [
+    about: list[Block] = [
         f"Model {model_id(model)}, fitted by voxfold {card.voxfold or 'of an unknown version'}",
         f"Data: {card.data or 'not described.'}",
+        *(["It refits the detector of diplophonia."] if model.HasField("detector") else []),
+    ]
+    if not model.regressions:
+        return [*about, "The shipped model judges dysphonia."]
+    return [
+        *about,
         f"{card.healthy} healthy and {card.pathological} pathological recordings of {card.speakers} speakers.",
         performance_grid(performances),
         *([WEAK] if card.cross_validated.recall < WEAK_RECALL else []),
@@ -66,16 +73,38 @@ def site_blocks(site: SiteModels) -> list[Block]:
         [each.id, _when(each.activated_at, each.activated_by), _when(each.rolled_back_at, each.rolled_back_by)]
         for each in site.activations
     ]
+    recorders = [
+        [
+            found.device or "(none named)",
+            _day(each.calibrated_at),
+            str(found.volunteers),
+            f"{found.shift:+.2f}",
+            found.model_id,
+        ]
+        for each in site.recorders
+        if (found := each.calibration)
+    ]
     grids = (
         Grid(["Stored model", "Added", "Speakers", "Recall"], models),
         Grid(["Model", "Activated", "Rolled back"], history),
+        Grid(["Recorder", "Calibrated", "Volunteers", "Shift", "For the model"], recorders),
     )
     return [in_force(site), *(grid for grid in grids if grid.rows)]
 
 
 def in_force(site: SiteModels) -> str:
     policy = read_policy(site.calibration)
-    return f"Active model: {site.active}. Prevalence: {policy.prevalence:g}. Threshold: {policy.threshold:g}."
+    return (
+        f"Active model: {site.active}. Prevalence: {policy.prevalence:g}. Threshold: {policy.threshold:g}. "
+        f"Threshold of diplophonia: {site.calibration.diplophonia_threshold or THRESHOLD:g}."
+    )
+
+
+def calibration_words(found: RecorderCalibration) -> str:
+    return (
+        f"Of {found.volunteers} volunteers, {found.flagged_before} measured as hoarse before the calibration and "
+        f"{found.flagged_after} do after it. It moves the log odds by {-found.shift:+.2f}."
+    )
 
 
 def _weights(model: Model) -> Grid:
@@ -86,7 +115,7 @@ def _weights(model: Model) -> Grid:
             f"{used[0].healthy_low:.{measure.digits}f} to {used[0].healthy_high:.{measure.digits}f}",
             *(f"{each[name].weight:+.3f}{' ln' * each[name].logarithmic}" if name in each else "" for each in columns),
         ]
-        for name, measure in VOWEL.items()
+        for name, measure in MODELLED.items()
         if (used := [terms[name] for terms in columns if name in terms])
     ]
     rows.append(["intercept", "", *(f"{regression.intercept:+.3f}" for regression in model.regressions)])

@@ -19,6 +19,7 @@ REPEATED_SPEAKERS = (
     "Some speakers have several cases. Folds, weights and the AUC allow for that; the intervals of shares and "
     "the p-values do not, and look surer than they are."
 )
+OWN_SPEAKERS = "Each case was taken to be another speaker's. If that is not so, name a column with --speaker."
 # Spreadsheets translate TRUE and FALSE when they save.
 POSITIVE = "1 + yes y true t positive pos present ja wahr positiv oui vrai sí verdadero vero waar verdadeiro"
 NEGATIVE = "0 - no n false f negative neg absent nein falsch negativ non faux falso onwaar"
@@ -88,9 +89,9 @@ def case_table(sheet: Sheet, stated: Labels) -> CaseTable:
     kept = ~np.isnan(present)
     if not kept.all():
         remarks.append(f"Rows left out for their label: {(~kept).sum()}.")
-    speakers = _speakers(sheet, stated.speaker or SPEAKER, kept) if stated.speaker or SPEAKER in sheet else []
+    speakers = speakers_of(sheet, stated.speaker, kept)
     if not speakers:
-        remarks.append("Each case was taken to be another speaker's. If that is not so, name a column with --speaker.")
+        remarks.append(OWN_SPEAKERS)
     elif len(set(speakers)) < len(speakers):
         remarks.append(REPEATED_SPEAKERS)
     return CaseTable(sheet, kept, LabelledCases(present=(present[kept] == 1).tolist(), speakers=speakers), remarks)
@@ -124,8 +125,11 @@ def read_outcomes(sheet: Sheet, column: str, coding: dict[str, float] = WORDS, *
     return np.array([coding.get(each, np.nan) for each in found], np.float64)
 
 
-def _speakers(sheet: Sheet, column: str, kept: Flags) -> list[str]:
-    names = words(sheet, column)
+def speakers_of(sheet: Sheet, column: str | None, kept: Flags) -> list[str]:
+    """Empty if no column was named and none is called SPEAKER."""
+    if not column and SPEAKER not in sheet:
+        return []
+    names = words(sheet, column := column or SPEAKER)
     if unnamed := [row for row in np.flatnonzero(kept).tolist() if not names[row]]:
         raise sheet.error(column, unnamed[0], "is empty. Name each case's speaker")
     return [name for name, keep in zip(names, kept, strict=True) if keep]

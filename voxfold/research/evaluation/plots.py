@@ -70,6 +70,17 @@ def draw_groups(figure: Figure, *, groups: Sequence[api.CaseValues], name: str) 
     _boxes(figure.subplots(), groups, name)
 
 
+def draw_scatter(figure: Figure, *, ratings: api.CaseValues, measures: Sequence[api.CaseValues]) -> None:
+    if len(measures) > MAX_GROUPS:
+        raise InputError(f"A plot shows up to {MAX_GROUPS} measures.")
+    columns = min(len(measures), 3)
+    rows = -(-len(measures) // columns)
+    figure.set_size_inches(1 + 3.6 * columns, 3.8 * rows)
+    for place, each in enumerate(measures, 1):
+        axes = figure.add_subplot(rows, columns, place, xlabel=printable(ratings.name), ylabel=printable(each.name))
+        axes.plot(ratings.values, each.values, "o", color=BLUE, alpha=0.5, markersize=4)
+
+
 def draw_comparison(figure: Figure, *, comparison: api.CompareFeaturesResponse) -> None:
     features = comparison.features
     columns = {

@@ -91,6 +91,22 @@ def roc_blocks(roc: api.AnalyseRocResponse) -> list[Block]:
     ]
 
 
+def correlation_blocks(found: api.CorrelateResponse) -> list[Block]:
+    rows = [
+        (each.name, str(each.cases), str(each.unmeasured), number(each.spearman, "z.2f"), number(each.pearson, "z.2f"))
+        for each in found.measures
+    ]
+    blocks: list[Block] = [
+        Grid(("Measure", "Cases", "Unmeasured", "Rank correlation (Spearman)", "Linear (Pearson)"), rows),
+        f"Intervals are of {100 * found.confidence:g} %.",
+    ]
+    if any(each.unmeasured for each in found.measures):
+        blocks.append("A measure that is missing for the worst voices is tested on easier cases than the others.")
+    if not all(each.HasField("spearman") for each in found.measures):
+        blocks.append("A correlation needs 5 speakers, whose values and ratings are not all the same.")
+    return blocks
+
+
 def groups_blocks(tests: api.CompareGroupsResponse) -> list[Block]:
     groups = [
         (

@@ -6,11 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from voxfold_analysis.model_file import MAX_BYTES, REFIT
-from voxfold_api.v1.gateway_pb2 import AddModelResponse, Calibration, SiteModels
+from voxfold_api.v1.gateway_pb2 import AddModelResponse, Calibration, SetRecorderRequest, SiteModels
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_gateway.entrypoints.http import calls
 from voxfold_gateway.entrypoints.http.calls import Admin, Person, gateway_of, json_response
 from voxfold_gateway.entrypoints.http.openapi import json_of, refusals, taking
+from voxfold_gateway.features.recorders import set_recorder
 from voxfold_media.text_file import read_text
 from voxfold_runtime.refusals import Code, refusing_bad_input
 
@@ -53,5 +54,16 @@ async def roll_back_model(request: Request, caller: Admin, model_id: ModelId) ->
 
 @router.put("/v1/calibration", responses={200: json_of(SiteModels)}, openapi_extra=taking(Calibration))
 async def set_calibration(request: Request, caller: Admin) -> Response:
-    """Set the site's prevalence and threshold. One that is left out returns to 0.5. For admins."""
+    """Set the site's prevalence and thresholds. One that is left out returns to its default. For admins."""
     return json_response(await gateway_of(request).calibrate(caller, await calls.parse_body(request, Calibration())))
+
+
+@router.put(
+    "/v1/recorders",
+    responses={200: json_of(SiteModels), **refusals(Code.NOT_FOUND)},
+    openapi_extra=taking(SetRecorderRequest),
+)
+async def calibrate_recorder(request: Request, caller: Admin) -> Response:
+    """Calibrate a recorder from healthy volunteers' recordings or, with none, take its calibration away. For admins."""
+    wanted = await calls.parse_body(request, SetRecorderRequest())
+    return json_response(await set_recorder(gateway_of(request), caller, wanted))

@@ -16,6 +16,7 @@ const PAGES = {
   "": { title: "Worklist", module: "./worklist.js", listed: true },
   live: { title: "Live", module: "./live.js", listed: true },
   operations: { title: "Operations", module: "./operations.js", listed: true, role: "admin" },
+  recorders: { title: "Recorders", module: "./recorders.js", listed: true, role: "admin" },
   access: { title: "Access", module: "./access.js", listed: true, role: "admin" },
   audit: { title: "Audit", module: "./audit.js", listed: true, role: "admin" },
   recordings: { title: "Recording", module: "./recording.js" },

@@ -7,12 +7,15 @@ from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 
 from prometheus_client import Gauge
 
+from voxfold_analysis.model_file import detector_options
 from voxfold_api.v1 import gateway_pb2 as api
-from voxfold_api.v1.live_pb2 import DetectSpansResponse
+from voxfold_api.v1.live_pb2 import DetectSpansRequest, DetectSpansResponse
+from voxfold_api.v1.span_pb2 import DetectorOptions
 from voxfold_gateway.features.gateway import Gateway
 from voxfold_gateway.features.live.take import MAX_DURATION_S, SLACK_S, Requests, Take
 from voxfold_gateway.features.live.timeline import Timeline
 from voxfold_gateway.features.service_calls import call_service
+from voxfold_gateway.records import site_models
 from voxfold_gateway.records.roles import Caller
 from voxfold_runtime.grpc_server import GRACE_S
 from voxfold_runtime.refusals import Code, RefusalError, invalid
@@ -40,13 +43,14 @@ async def stream_take(
     with _place(caller.site):
         take = Take(gateway, caller, await _start(requests))
         await take.check()
+        detector = detector_options(await gateway.database.run(site_models.options, caller.site))
         # Neither a slow analysis nor a caller who goes away may stop the sound from being received and stored.
         keeping = asyncio.create_task(take.keep(requests))
         _keeping[keeping] = take
         keeping.add_done_callback(_keeping.pop)
         try:
             yield api.StreamRecordingResponse(ready=api.LiveReady(max_duration_s=take.max_duration_s))
-            async with aclosing(_follow(gateway.settings, take)) as updates:
+            async with aclosing(_follow(gateway.settings, take, detector)) as updates:
                 async for spans in updates:
                     yield api.StreamRecordingResponse(spans=spans)
             await asyncio.shield(keeping)
@@ -93,7 +97,7 @@ async def _start(requests: Requests) -> api.LiveStart:
     raise invalid(f"A live take begins with its start, within {START_S} s.")
 
 
-async def _follow(settings: Settings, take: Take) -> AsyncGenerator[api.LiveSpans]:
+async def _follow(settings: Settings, take: Take, detector: DetectorOptions | None) -> AsyncGenerator[api.LiveSpans]:
     """The spans, until all of the sound is analysed. With one call at a time, a slow service makes fewer updates."""
     timeline, clock = Timeline(take.rate_hz), asyncio.get_running_loop().time
     while take.outcome.ending != api.LIVE_ENDING_DISCARDED:
@@ -104,6 +108,7 @@ async def _follow(settings: Settings, take: Take) -> AsyncGenerator[api.LiveSpan
                 return
             await take.changed.wait()
             continue
+        request.MergeFrom(DetectSpansRequest(detector=detector))
         next_s = clock() + SHORTEST_ROUND_S
         try:
             spans = timeline.advance(await call_service(settings, request, DetectSpansResponse, deadline_s=DEADLINE_S))

@@ -10,7 +10,7 @@ from scipy.signal import correlate
 
 from voxfold_audio.recording.quality import long_term_spectrum, phonation_power
 from voxfold_audio.recording.sound import Sound, prepare
-from voxfold_audio.spans.spectra import STEP_S
+from voxfold_audio.spans.features import STEP_S
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind, total_s
 

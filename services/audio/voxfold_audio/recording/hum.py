@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import fft
 
 from voxfold_audio.spans.detector import find_spans
-from voxfold_audio.spans.spectra import RATE_HZ
+from voxfold_audio.spans.features import RATE_HZ
 from voxfold_phonation.arrays import Complexes, Floats, Ints
 
 MAINS_HZ = (50, 60)

@@ -10,11 +10,12 @@ from voxfold_audio.recording import quality
 from voxfold_audio.recording.hum import find_hum, subtract
 from voxfold_audio.recording.tones import is_beep
 from voxfold_audio.spans.detector import find_spans, narrow_band
-from voxfold_audio.spans.spectra import RATE_HZ
+from voxfold_audio.spans.features import RATE_HZ
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.gaps import find_gaps
 from voxfold_phonation.samples import as_mono, as_rate_hz
 from voxfold_phonation.spans import Span
+from voxfold_phonation.tuning import SHIPPED_TUNING, Tuning
 
 HIGHEST_RATE_HZ = 50_000
 """No analysis uses more."""
@@ -34,6 +35,7 @@ class Sound:
     """The pure tones that were left out of the spans."""
     hum_power: float
     """Of the hum that was taken out."""
+    tuning: Tuning
     beside_trace: bool = False
     """Whether another channel of its file is an electroglottograph's. This one is then a microphone's."""
 
@@ -49,7 +51,9 @@ class Sound:
         return self.samples[round(start_s * self.rate_hz) : round(end_s * self.rate_hz)]
 
 
-def prepare(samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bool = False) -> Sound:
+def prepare(
+    samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bool = False, tuning: Tuning = SHIPPED_TUNING
+) -> Sound:
     """Clean a mono waveform, find its spans and check its quality. `overwrite` saves a copy of float32 samples."""
     samples, rate_hz = np.array(as_mono(samples), copy=None if overwrite else True, order="C"), as_rate_hz(rate_hz)
     gaps = find_gaps(samples, rate_hz)
@@ -60,7 +64,9 @@ def prepare(samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bo
     narrow = narrow_band(samples, rate_hz).copy()
     hum = find_hum(narrow)
     subtract(narrow, RATE_HZ, hum)
-    spans = [replace(span, end_s=min(span.end_s, len(samples) / rate_hz)) for span in find_spans(narrow, RATE_HZ)]
+    spans = [
+        replace(span, end_s=min(span.end_s, len(samples) / rate_hz)) for span in find_spans(narrow, RATE_HZ, tuning)
+    ]
     beeps = [span for span in spans if is_beep(samples, rate_hz, span)]
     spans = [span for span in spans if span not in beeps]
     clipped_share = quality.clipped_share(samples, rate_hz, spans)
@@ -69,7 +75,7 @@ def prepare(samples: Floats, rate_hz: int, *, lossy: bool = False, overwrite: bo
     mains_hz = max(hum, key=lambda line: line.power).mains_hz if hum else None
     unchecked = quality.Quality(clipped_share, None, mains_hz, None, rate_hz / 2, lossy, gaps)
     hum_power = sum(line.power * (line.end_s - line.start_s) * rate_hz / len(samples) for line in hum)
-    return _checked(Sound(samples, rate_hz, spans, unchecked, beeps, hum_power), spans)
+    return _checked(Sound(samples, rate_hz, spans, unchecked, beeps, hum_power, tuning), spans)
 
 
 def with_spans(sound: Sound, spans: list[Span], voice: list[Span]) -> Sound:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from voxfold_audio.recording.quality import long_term_spectrum
-from voxfold_audio.spans.confirmation import log_spread
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span
 
@@ -17,7 +16,7 @@ FAINT_DB, IN_NOISE_DB = 50.0, 8.0
 def is_beep(samples: Floats, rate_hz: int, span: Span) -> bool:
     """Whether a span is a perfectly steady pure tone, or two."""
     tracks_hz = [track_hz for track_hz in (span.f1_track_hz, span.f2_track_hz) if len(track_hz)]
-    if not tracks_hz or any(log_spread(each) > STEADIEST_VOICE for each in tracks_hz):
+    if not tracks_hz or any(np.ptp(np.quantile(np.log(each), (0.25, 0.75))) > STEADIEST_VOICE for each in tracks_hz):
         return False
     spectrum = long_term_spectrum(samples, rate_hz, [span])
     tone_hz = tracks_hz[0].mean()

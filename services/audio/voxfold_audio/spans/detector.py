@@ -1,30 +1,26 @@
 """Finding phonation and dividing it into spans."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
+from scipy.special import expit, logit, logsumexp, softmax
 
-from voxfold_audio.spans.candidates import COMPLETE, F1, F2, HALVES, IMPOSSIBLE, SCORE, THIRDS, candidates
-from voxfold_audio.spans.path import best_path
+from voxfold_audio.spans import tracks
+from voxfold_audio.spans.features import RATE_HZ, STEP_S, Frames
+from voxfold_audio.spans.network import NO_VOICE, PAIR, REGULAR, SCORE_FRAMES, Reading, readings
 from voxfold_audio.spans.phonation import gates
-from voxfold_audio.spans.reading import read_pair, read_series
-from voxfold_audio.spans.sidebands import LASTING_FRAMES, sideband_hz
-from voxfold_audio.spans.spectra import RATE_HZ, STEP_S, Frames
-from voxfold_audio.spans.subharmonics import divisors
-from voxfold_phonation.arrays import Floats, Ints
+from voxfold_phonation.arrays import Bools, Floats, Ints
 from voxfold_phonation.resampling import resample
-from voxfold_phonation.runs import jumps
+from voxfold_phonation.runs import jumps, runs
 from voxfold_phonation.samples import as_mono, as_rate_hz
 from voxfold_phonation.spans import Span, SpanKind
+from voxfold_phonation.tuning import SHIPPED_TUNING, Tuning
 
-BLOCK_FRAMES = 100
-SHORTEST_PAIR = 8
-"""In frames. The window lengthens a second oscillator of 125 ms (Aichinger 2014, section 2.3) to at least this."""
 SHORTEST_SERIES = 4
 SHORTEST_SPAN = 6
-"""A shorter change of kind is within the blur of the window."""
-SUBHARMONIC_QUANTILE = 0.3
-"""A series is read with a divisor only if all but this share of its frames have subharmonics."""
+"""In frames. A shorter change of kind is within the blur of the windows."""
 JUMP = 0.15
 """A greater step in log frequency between two frames starts a new run."""
 
@@ -32,103 +28,103 @@ _KINDS = (None, SpanKind.REGULAR, SpanKind.SUBHARMONIC, SpanKind.DIPLOPHONIC, Sp
 _SILENT, _REGULAR, _SUBHARMONIC, _DIPLOPHONIC, _IRREGULAR = range(5)
 
 
+@dataclass(frozen=True, eq=False)
+class _Heard:
+    """A row for each frame."""
+
+    pair_log_odds: Floats
+    is_voice: Bools
+    divisor: Ints
+    """If there is no pair: 0 without a pitch, 1 for one series, and 2 or 3 for one with subharmonics."""
+    tracks_hz: Floats
+    """The single, the lower and the higher fundamental."""
+
+
 def narrow_band(samples: Floats, rate_hz: int) -> Floats:
     """The waveform at the detector's own rate, RATE_HZ."""
     return resample(samples, rate_hz, RATE_HZ, lobes=6)
 
 
-def find_spans(samples: Floats, rate_hz: int) -> list[Span]:
+def find_spans(samples: Floats, rate_hz: int, tuning: Tuning = SHIPPED_TUNING) -> list[Span]:
     """The spans of phonation in a mono waveform, in order of time, with frequency tracks at steps of 20 ms."""
     samples, rate_hz = as_mono(samples), as_rate_hz(rate_hz)
     frames = Frames(narrow_band(samples, rate_hz))
     if frames.count < SHORTEST_SPAN:
         return []
-    blocks = (slice(start, start + BLOCK_FRAMES) for start in range(0, frames.count, BLOCK_FRAMES))
-    found = np.concatenate([candidates(frames.spectra(block)) for block in blocks])
-    loud = gates(frames.levels_db(), found[:, :, SCORE].argmax(axis=1) > 0)
+    parts = ([each[own] for each in _heard(reading, tuning)] for reading, own in readings(frames))
+    heard = _Heard(*map(np.concatenate, zip(*parts, strict=True)))
+    loud = gates(frames.levels_db(), heard.is_voice)
     if loud is None:
         return []
-    found[~loud.series, 1:, SCORE] = IMPOSSIBLE
-    kinds, tracks_hz = _read_runs(frames, _path_without_brief_pairs(found))
-    found[:, :, SCORE][found[:, :, F2] > 0] = IMPOSSIBLE
-    _mark_modulation(frames, best_path(found), kinds, tracks_hz)
+    scores = scores_of(heard.pair_log_odds) * loud.series
+    kinds, tracks_hz = _kinds_and_tracks(
+        heard, scores >= tuning.threshold, min(logit(tuning.threshold), 0), loud.series
+    )
     kinds[loud.irregular(kinds != _SILENT)] = _IRREGULAR
+    tracks.refine(frames, tracks_hz)
+    is_divided = kinds == _SUBHARMONIC
+    tracks_hz[is_divided, 1] = tracks_hz[is_divided, 0] / heard.divisor[is_divided]
     _tidy(kinds, tracks_hz)
     duration_s = len(samples) / rate_hz
     return [
-        Span(start * STEP_S, min(end * STEP_S, duration_s), kind, *(each for each in tracks_hz[start:end].T if each[0]))
+        Span(
+            start * STEP_S,
+            min(end * STEP_S, duration_s),
+            kind,
+            *(each for each in tracks_hz[start:end].T if each[0]),
+            score=float(scores[start:end].max()),
+        )
         for start, end in _runs(kinds, tracks_hz)
         if (kind := _KINDS[kinds[start]])
     ]
+
+
+def pair_log_odds(reading: Reading) -> Floats:
+    """Before a site's refit."""
+    return np.asarray(reading.kinds[:, PAIR] - logsumexp(reading.kinds[:, :PAIR], axis=1))
+
+
+def scores_of(log_odds: Floats) -> Floats:
+    return np.asarray(expit(uniform_filter1d(log_odds.astype(float), SCORE_FRAMES)))
+
+
+def _heard(reading: Reading, tuning: Tuning) -> tuple[Floats, Bools, Ints, Floats]:
+    log_odds = pair_log_odds(reading) + tuning.intercept + (reading.hidden @ tuning.weights if tuning.weights else 0)
+    shares = softmax(reading.kinds[:, :PAIR], axis=1)
+    pitched = shares[:, REGULAR:].sum(axis=1)
+    # The least weight keeps a track on the network's best guess where a site's threshold asks for one.
+    weights = np.maximum(np.stack([pitched, *[expit(log_odds)] * 2], axis=1), 0.05)
+    series = uniform_filter1d(shares[:, REGULAR:], SHORTEST_SPAN - 1, axis=0).argmax(axis=1)
+    return (
+        log_odds,
+        (shares[:, NO_VOICE] < 0.5) | (log_odds > 0),
+        (1 + series) * (pitched > 0.5),
+        tracks.tracks_hz(reading.pitches, weights),
+    )
+
+
+def _kinds_and_tracks(heard: _Heard, is_sure: Bools, least_log_odds: float, is_loud: Bools) -> tuple[Ints, Floats]:
+    """A pair reaches as far as it is the likelier reading. One that is nowhere sure is irregular."""
+    kinds = np.minimum(heard.divisor, _SUBHARMONIC) * is_loud
+    tracks_hz = np.outer(heard.tracks_hz[:, 0], (1, 0))
+    is_likely = heard.pair_log_odds > least_log_odds
+    for start, end in runs((is_likely | is_sure) & is_loud):
+        if is_sure[start:end].any():
+            kinds[start:end], tracks_hz[start:end] = _DIPLOPHONIC, np.sort(heard.tracks_hz[start:end, 1:])
+        elif end - start >= SHORTEST_SPAN:
+            kinds[start:end] = _IRREGULAR
+    has_series = (kinds == _REGULAR) | (kinds == _SUBHARMONIC)
+    for start, end in _runs(has_series.astype(np.intp), tracks_hz):
+        if has_series[start] and end - start < SHORTEST_SERIES:
+            kinds[start:end] = _SILENT
+    tracks_hz[(kinds == _SILENT) | (kinds == _IRREGULAR)] = 0
+    return kinds, tracks_hz
 
 
 def _runs(kinds: Ints, tracks_hz: Floats) -> list[tuple[int, int]]:
     """The start and end of each stretch of frames of one kind and with no jump in frequency."""
     changes = np.flatnonzero(jumps(tracks_hz, JUMP) | (kinds[1:] != kinds[:-1])) + 1
     return list(pairwise([0, *changes.tolist(), len(kinds)]))
-
-
-def _steady_runs(tracks_hz: Floats) -> list[tuple[int, int]]:
-    return _runs(np.zeros(len(tracks_hz), np.intp), tracks_hz)
-
-
-def _path_runs(path: Floats) -> list[tuple[int, int]]:
-    return _steady_runs(path[:, [F1, F2]])
-
-
-def _path_without_brief_pairs(found: Floats) -> Floats:
-    """A pitch break puts two series into the few windows that straddle it; those frames get their best single one."""
-    path = best_path(found)
-    for _ in range(3):
-        brief = [(start, end) for start, end in _path_runs(path) if path[start, F2] and end - start < SHORTEST_PAIR]
-        if not brief:
-            break
-        for start, end in brief:
-            found[start:end, :, SCORE][found[start:end, :, F2] > 0] = IMPOSSIBLE
-        path = best_path(found)
-    return path
-
-
-def _read_runs(frames: Frames, path: Floats) -> tuple[Ints, Floats]:
-    """Each frame's kind and two frequencies."""
-    kinds, tracks_hz = np.full(len(path), _SILENT), np.zeros((len(path), 2))
-    runs = _path_runs(path)
-    lasting = np.zeros(len(path))
-    for start, end in runs:
-        lasting[start:end] = path[start:end, F1] if end - start >= SHORTEST_SPAN else 0
-    for start, end in runs:
-        run = path[start:end]
-        if not run[0, F1] or end - start < (SHORTEST_PAIR if run[0, F2] else SHORTEST_SERIES):
-            continue
-        sides = lasting[max(start - SHORTEST_SPAN, 0) : start][::-1], lasting[end : end + SHORTEST_SPAN]
-        neighbours_hz = [float(side[side > 0][0]) for side in sides if side.any()]
-        divisor = divisors(run[:, HALVES], run[:, THIRDS])
-        reading = (
-            read_pair(frames, start, run[:, F1], run[:, F2], neighbours_hz)
-            if run[0, F2]
-            else read_series(frames, start, run[:, F1], int(np.quantile(divisor, SUBHARMONIC_QUANTILE)), neighbours_hz)
-        )
-        if reading:
-            kinds[start:end] = _KINDS.index(reading.kind)
-            tracks_hz[start:end, 0], tracks_hz[start:end, 1] = reading.f1_hz, reading.f2_hz
-        else:
-            kinds[start:end] = np.where(divisor > 1, _SUBHARMONIC, _REGULAR)
-            tracks_hz[start:end, 0], tracks_hz[start:end, 1] = run[:, F1], (divisor > 1) * run[:, F1] / divisor
-    return kinds, tracks_hz
-
-
-def _mark_modulation(frames: Frames, singles: Floats, kinds: Ints, tracks_hz: Floats) -> None:
-    """Make diplophonic what is modulated. In an irregular frame, the carrier is the series on the path `singles`."""
-    carrier_hz = np.where(kinds == _IRREGULAR, singles[:, F1], tracks_hz[:, 0] * (kinds != _DIPLOPHONIC))
-    is_complete = (singles[:, COMPLETE] > 0) & (kinds == _REGULAR)
-    divisor = np.rint(tracks_hz[:, 0] / np.where(kinds == _SUBHARMONIC, tracks_hz[:, 1], np.inf)).clip(1)
-    pairs_hz = np.stack([carrier_hz, np.zeros(len(kinds))], axis=1)
-    for start, end in _steady_runs(pairs_hz):
-        if carrier_hz[start] and (~is_complete[start:end]).sum() >= LASTING_FRAMES:
-            pairs_hz[start:end, 1] = sideband_hz(frames, start, carrier_hz[start:end], divisor[start:end])
-    for start, end in _steady_runs(pairs_hz):
-        if pairs_hz[start, 1] and end - start >= LASTING_FRAMES:
-            kinds[start:end], tracks_hz[start:end] = _DIPLOPHONIC, pairs_hz[start:end]
 
 
 def _tidy(kinds: Ints, tracks_hz: Floats) -> None:

@@ -143,7 +143,7 @@ def _is_voice(scores: Floats) -> Bools:
 def _all_phonation(sound: Sound, start_s: float, end_s: float, spans: list[Span], sounding: Bools) -> list[Span]:
     """The detector takes what is faint or pitchless beside a louder voice for background. In a vowel it is not."""
     if total_s(spans) < (end_s - start_s) / 2 and end_s - start_s < sound.duration_s - BRIEF_S:
-        alone = find_spans(sound.during(start_s, end_s), sound.rate_hz)
+        alone = find_spans(sound.during(start_s, end_s), sound.rate_hz, sound.tuning)
         alone = [replace(span, start_s=span.start_s + start_s, end_s=span.end_s + start_s) for span in alone]
         spans = max(spans, alone, key=total_s)
     lacking = runs(sounding & ~covered(spans, round(end_s / STEP_S))[round(start_s / STEP_S) :][: len(sounding)])

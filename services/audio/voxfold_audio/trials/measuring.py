@@ -10,10 +10,9 @@ from voxfold_analysis.measures import VOICE
 from voxfold_audio.measures.voice import CYCLE_BASED, MEASURE_NAMES, Measures, measure_voice
 from voxfold_audio.recording.quality import CLIPPED_SHARE, clipped_share
 from voxfold_audio.recording.sound import Sound
-from voxfold_audio.spans.reading import LONGEST_ECHO_S
 from voxfold_audio.trials.dividing import Trial, find_trials
 from voxfold_audio.vowel.held import HeldVowel, Tremor, measure_vowel, no_vowel
-from voxfold_phonation.spans import Span, SpanKind, total_s, within
+from voxfold_phonation.spans import Span, total_s
 from voxfold_phonation.tasks import HELD, Choice, Task
 
 NO_SOUND = "This is an electroglottograph's trace, and no microphone's sound."
@@ -40,7 +39,7 @@ class Examined:
     sound: Sound
     trials: list[Measured]
     spans: list[Span]
-    """Of the trials that the user has not left out. A pair that the room's echo could have made is irregular."""
+    """Of the trials that the user has not left out."""
     echoing: bool
 
     @property
@@ -61,10 +60,7 @@ def examine(sound: Sound, choice: Choice, *, echoing: bool = False) -> Examined:
         for (vowel, _), trial in zip(vowels, trials, strict=True)
         if trial.task is Task.A and trial.wanted is not False
     ]
-    if echoing := echoing or (bool(steady) and mean_vowel(steady).echoing):
-        echoes = [span for span in spans if span.kind is SpanKind.DIPLOPHONIC and span.duration_s < LONGEST_ECHO_S]
-        spans = _irregular_in(spans, echoes)
-        trials = [replace(trial, spans=_irregular_in(trial.spans, echoes)) for trial in trials]
+    echoing = echoing or (bool(steady) and mean_vowel(steady).echoing)
     measured = [_measured(sound, trial, *held, echoing) for trial, held in zip(trials, vowels, strict=True)]
     return Examined(sound, measured, spans, echoing)
 
@@ -77,16 +73,6 @@ def _vowel(sound: Sound, trial: Trial, *, is_voice: bool) -> tuple[HeldVowel, Tr
     if not is_voice:
         return no_vowel(NO_PITCH), None
     return measure_vowel(sound, trial.spans, gliding=trial.task is Task.GLIDE)
-
-
-def _irregular_in(spans: Sequence[Span], echoes: Sequence[Span]) -> list[Span]:
-    """Whenever the pitch moves fast, the old one rings on beside the new."""
-    return [
-        Span(span.start_s, span.end_s, SpanKind.IRREGULAR)
-        if span.kind is SpanKind.DIPLOPHONIC and within(echoes, span.start_s, span.end_s)
-        else span
-        for span in spans
-    ]
 
 
 def _measured(sound: Sound, trial: Trial, vowel: HeldVowel, tremor: Tremor | None, echoing: bool) -> Measured:
@@ -123,14 +109,15 @@ def mean_measures(trials: Sequence[Measured]) -> Measures:
 
 def mean_vowel(vowels: Sequence[HeldVowel]) -> HeldVowel:
     mean = _mean(vowels, lambda n, _: vowels[n].duration_s or 0)
-    return replace(mean, duration_s=sum(each.duration_s or 0 for each in vowels) or None)
+    bands = max(vowels, key=lambda each: each.duration_s or 0).bands
+    return replace(mean, duration_s=sum(each.duration_s or 0 for each in vowels) or None, bands=bands)
 
 
 def _mean(parts: Sequence[T], weight: Callable[[int, str], float]) -> T:
     if len(parts) == 1:
         return parts[0]
     values: dict[str, Any] = {"absent": {}}
-    for name in (entry.name for entry in fields(parts[0]) if entry.name not in ("absent", "doubtful")):
+    for name in (entry.name for entry in fields(parts[0]) if entry.name not in ("absent", "doubtful", "bands")):
         if given := {n: value for n, part in enumerate(parts) if (value := getattr(part, name)) is not None}:
             values[name] = float(np.average(list(given.values()), weights=[weight(n, name) for n in given]))
         else:

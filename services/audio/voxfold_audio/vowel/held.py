@@ -12,6 +12,7 @@ from voxfold_audio.recording.sound import Sound
 from voxfold_audio.recording.spectra import Band, Spectra
 from voxfold_audio.vowel import course
 from voxfold_audio.vowel.background import HIGH_BANDS, LOW_BANDS, MID_BAND, background_share
+from voxfold_audio.vowel.bands import band_statistics, filter_levels_db
 from voxfold_audio.vowel.echo import STRONG_DB, echo_cues, echo_db
 from voxfold_audio.vowel.frames import STEP_S, Frames, changes, compare_periods, frame_times_s
 from voxfold_phonation.arrays import Floats
@@ -42,6 +43,8 @@ class HeldVowel:
     background_share: float | None = None
     echo_db: float | None = None
     drift_cents: float | None = None
+    bands: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """Each of BAND_STATISTICS, from the lowest band up. Of several trials, the longest one's."""
     absent: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -49,7 +52,7 @@ class HeldVowel:
         return self.echo_db is not None and self.echo_db >= STRONG_DB
 
 
-VOWEL_NAMES = tuple(entry.name for entry in fields(HeldVowel) if entry.name != "absent")
+VOWEL_NAMES = tuple(entry.name for entry in fields(HeldVowel) if entry.name not in ("absent", "bands"))
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def measure_vowel(sound: Sound, spans: Sequence[Span], *, gliding: bool = False)
     """Measure the spans of one trial, which must be in order of time."""
     regular = [span for span in spans if span.kind is SpanKind.REGULAR]
     parts: defaultdict[str | Band, list[Floats]] = defaultdict(list)
-    tremors = []
+    tremors, levels_db = [], []
     for stretch in phonation.stretches(spans):
         for start_s, piece in phonation.pieces(sound.samples, sound.rate_hz, *stretch):
             if not len(times_s := frame_times_s(len(piece) / sound.rate_hz)):
@@ -75,13 +78,14 @@ def measure_vowel(sound: Sound, spans: Sequence[Span], *, gliding: bool = False)
             frames = compare_periods(piece, sound.rate_hz, times_s, _pitch_hz(spans, start_s + times_s))
             steady, tremor, drift_cents = _steadied(piece, sound.rate_hz, frames, gliding)
             tremors += [(len(piece), tremor)] if tremor else []
+            levels_db.append(filter_levels_db(steady))
             # A second oscillator makes beats of its own.
             alone_hz = frames.f0_hz + 0 * _pitch_hz(regular, start_s + times_s)
             found = _frame_values(steady) | echo_cues(frames, alone_hz) | {"drift_cents": np.array([drift_cents])}
             for name, values in found.items():
                 parts[name].append(values[np.isfinite(values)])
     tremor = max(tremors, key=lambda each: each[0])[1] if tremors else None
-    return _summary(sound, {name: np.concatenate(values) for name, values in parts.items()}), tremor
+    return _summary(sound, {name: np.concatenate(values) for name, values in parts.items()}, levels_db), tremor
 
 
 def _steadied(piece: Floats, rate_hz: int, frames: Frames, gliding: bool) -> tuple[Frames, Tremor | None, float]:
@@ -104,7 +108,7 @@ def _steadied(piece: Floats, rate_hz: int, frames: Frames, gliding: bool) -> tup
     return frames, tremor, drift_cents
 
 
-def _summary(sound: Sound, series: dict[str | Band, Floats]) -> HeldVowel:
+def _summary(sound: Sound, series: dict[str | Band, Floats], levels_db: Sequence[Floats]) -> HeldVowel:
     if sound.quality.bandwidth_hz < LEAST_BANDWIDTH_HZ:
         return no_vowel(_too_narrow(sound))
     duration_s = len(series.get("high_noise_db", ())) * STEP_S
@@ -129,7 +133,8 @@ def _summary(sound: Sound, series: dict[str | Band, Floats]) -> HeldVowel:
         absent["high_noise_db"] = _too_narrow(sound)
     elif high is None or high > MOST_BACKGROUND_SHARE:
         absent["high_noise_db"] = "The noise in this band cannot be told from the recording's background."
-    return HeldVowel(**{name: value for name, value in found.items() if name not in absent}, absent=absent)
+    bands = band_statistics(levels_db, sound.quality.bandwidth_hz)
+    return HeldVowel(**{name: value for name, value in found.items() if name not in absent}, bands=bands, absent=absent)
 
 
 def no_vowel(reason: str) -> HeldVowel:

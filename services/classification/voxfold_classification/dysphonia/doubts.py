@@ -1,12 +1,12 @@
 """The ways in which a recording can lie outside a model's scope, and how far each can move its log odds.
 
-The margins cover the shifts in copies of real vowels: see benchmarks/dysphonia_robustness.py and benchmarks/echo.py.
+The margins cover the shifts in copies of real vowels: see benchmarks/dysphonia_robustness.py.
 """
 
 import math
 from dataclasses import dataclass
 
-from voxfold_classification.dysphonia.model import Scope, Voice
+from voxfold_classification.dysphonia.model import Model, Voice
 
 MARGIN = 2.0
 """At the usual threshold, this leaves the probabilities under 0.12 and over 0.88."""
@@ -21,6 +21,10 @@ CLIPPED_SHARE = 0.02
 MARGIN_PER_ECHO_DB = 0.13
 """An echo lowers the harmonics-to-noise ratio, but smooths the pitch. On average these cancel, so what remains is a
 scatter to both sides, which depends on where the microphone stands."""
+BORDERLINE_MARGIN, MARGIN_PER_UNFAMILIARITY, MOST_UNFAMILIAR_MARGIN = 0.1, 0.7, 1.5
+"""Other rooms and microphones make healthy voices seem hoarser, the more so the less they sound like those of the fit."""
+UNCALIBRATED = "it is borderline and this recorder has not been calibrated with healthy volunteers"
+MARGIN_PER_SUPPRESSION, MOST_SUPPRESSION_MARGIN = 0.7, 3.0
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,15 @@ class Doubt:
     cleaner: float
 
 
-def doubts(voice: Voice, scope: Scope, *, filmed: bool) -> list[Doubt]:
-    found = []
+def doubts(voice: Voice, model: Model, *, filmed: bool, calibrated: bool) -> list[Doubt]:
+    found, scope = [], model.scope
+    if margin := suppression_margin(voice, model):
+        found.append(
+            Doubt("a noise suppressor may have altered the sound (turn off the device's voice processing)", margin, 0)
+        )
+    if model.unfamiliar and not calibrated:
+        unlike = min(MARGIN_PER_UNFAMILIARITY * max(model.unfamiliar.log_odds(voice), 0), MOST_UNFAMILIAR_MARGIN)
+        found.append(Doubt(UNCALIBRATED, BORDERLINE_MARGIN + unlike, BORDERLINE_MARGIN))
     if (share := voice.values.get("background_share", 0)) > scope.most_background_share:
         cause = f"the background may make {share:.0%} of the vowel's noise (record in a quieter place)"
         drowned = share > (DROWNING_SHARE if "f0_hz" in voice.values else PITCHLESS_DROWNING_SHARE)
@@ -58,3 +69,9 @@ def doubts(voice: Voice, scope: Scope, *, filmed: bool) -> list[Doubt]:
     if filmed:
         found.append(Doubt("the model was not fitted to voices during endoscopy", MARGIN, MARGIN))
     return found
+
+
+def suppression_margin(voice: Voice, model: Model) -> float:
+    """A suppressor takes a steady vowel for noise, and leaves it fading and rough."""
+    log_odds = model.suppressed.log_odds(voice) if model.suppressed else 0
+    return min(MARGIN_PER_SUPPRESSION * max(log_odds, 0), MOST_SUPPRESSION_MARGIN)

@@ -1,11 +1,13 @@
 """Whether a voice is dysphonic, and the reasons for a clinician."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from voxfold_analysis.measures import VOWEL
-from voxfold_classification.dysphonia.doubts import doubts
-from voxfold_classification.dysphonia.model import Model, Regression, Term, Voice
+from voxfold_analysis.measures import MODELLED
+from voxfold_classification.dysphonia.doubts import UNCALIBRATED, doubts
+from voxfold_classification.dysphonia.model import Model, Regression, Voice
 
 NOTABLE_LOG_ODDS = 0.3
 BORDERLINE_LOG_ODDS = 0.85
@@ -18,6 +20,8 @@ class Policy:
     """The share of dysphonic voices among those that are screened."""
     threshold: float = 0.5
     """The least probability that is called dysphonic."""
+    shift: float | None = None
+    """What the recorder adds to the log odds, if it has been calibrated."""
 
 
 @dataclass(frozen=True)
@@ -37,27 +41,29 @@ class Unjudged:
 
 def assess(voice: Voice, model: Model, policy: Policy, *, filmed: bool = False) -> Assessment | Unjudged:
     """Outside the model's scope, a verdict is given only if the recording's faults could not have turned it."""
-    if (regression := model.regression_for(voice)) is None:
+    if (log_odds := model.log_odds(voice)) is None:
         lacking = (voice.absent.get(term.measure) for term in model.regressions[-1].terms)
         return Unjudged(next(filter(None, lacking), "The vowel was not measured."))
     if voice.version != model.vowel_version:
         return Unjudged("The model was fitted to another version of the measures, and must be fitted again.")
-    log_odds = regression.log_odds(voice) + logit(policy.prevalence)
+    log_odds += logit(policy.prevalence) - (policy.shift or 0)
     beyond = log_odds - logit(policy.threshold)
     dysphonic = beyond >= 0
     margins = {
         doubt.cause: margin
-        for doubt in doubts(voice, model.scope, filmed=filmed)
+        for doubt in doubts(voice, model, filmed=filmed, calibrated=policy.shift is not None)
         if (margin := doubt.hoarser if dysphonic else doubt.cleaner)
     }
-    causes = ", and ".join(margins)
+    # A recorder's margin covers what its faults add, so only the larger of the two counts.
+    if abs(beyond) >= margins.get(UNCALIBRATED, 0):
+        margins.pop(UNCALIBRATED, None)
     if abs(beyond) < sum(margins.values()):
-        return Unjudged(f"The measures do not decide it, because {causes}.", beyond)
+        return Unjudged(f"The measures do not decide it, because {', and '.join(margins)}.", beyond)
     probability = (1 + math.tanh(log_odds / 2)) / 2
-    reasons = _explained(voice, regression, dysphonic, _chance(probability, policy))
+    reasons = [_explained(voice, model.regressions_for(voice), dysphonic, _chance(probability, policy))]
     if abs(beyond) < BORDERLINE_LOG_ODDS:
         reasons[0] += " This is a borderline result."
-    if margins:
+    if causes := ", and ".join(margins):
         reasons.append(f"The probability is rough, because {causes}.")
     if dysphonic and not voice.has_pause:
         reasons.append("Talk in the room could cause this too. To rule that out, record a quiet pause as well.")
@@ -74,24 +80,11 @@ def _chance(probability: float, policy: Policy) -> str:
     return f"probability of dysphonia is {figure} at a prevalence of {100 * policy.prevalence:g}%{threshold}"
 
 
-def _explained(voice: Voice, regression: Regression, dysphonic: bool, chance: str) -> list[str]:
-    """The verdict with the measures that raise the probability most, and then the other measures."""
-    excess = {term: term.excess(voice.values[term.measure]) for term in regression.terms}
-    ordered = sorted(excess, key=lambda term: -excess[term])
-    driving = [term for term in ordered if excess[term] > NOTABLE_LOG_ODDS][:3] if dysphonic else []
-    others = [term for term in ordered if term not in driving]
+def _explained(voice: Voice, regressions: Sequence[Regression], dysphonic: bool, chance: str) -> str:
+    """The verdict, with what is heard in the measures that raise the probability most."""
+    excess: defaultdict[str, float] = defaultdict(float)
+    for term in (term for each in regressions for term in each.terms):
+        excess[MODELLED[term.measure].heard_as] += term.excess(voice.values[term.measure])
+    driving = [name for name in sorted(excess, key=lambda name: -excess[name]) if excess[name] > NOTABLE_LOG_ODDS][:2]
     first = f"The voice measures as {'dysphonic' if dysphonic else 'healthy'}: the {chance}."
-    if driving:
-        first += f" It is raised most by {_listed(voice, driving)}."
-    return [first, f"The {'other ' if driving else ''}measures: {_listed(voice, others)}."] if others else [first]
-
-
-def _listed(voice: Voice, terms: list[Term]) -> str:
-    def described(term: Term) -> str:
-        measure = VOWEL[term.measure]
-        value, low, high = (
-            f"{each:z.{measure.digits}f}" for each in (voice.values[term.measure], term.healthy_low, term.healthy_high)
-        )
-        return f"{measure.label} {value} {measure.unit} (healthy {low} to {high})"
-
-    return ", ".join(map(described, terms))
+    return f"{first} It is raised most by {' and by '.join(driving)}." if dysphonic and driving else first

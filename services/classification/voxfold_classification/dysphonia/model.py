@@ -10,7 +10,7 @@ class Voice:
     """What the audio service found in a held /a/, and how it was recorded."""
 
     values: Mapping[str, float]
-    """The measures of VOWEL that it has, and f0_hz, background_share and echo_db if it has those."""
+    """The measures of MODELLED that it has, and f0_hz, background_share and echo_db if it has those."""
     version: str
     """Of the method that measured them."""
     bandwidth_hz: float = math.inf
@@ -49,8 +49,14 @@ class Regression:
     terms: tuple[Term, ...]
 
     def log_odds(self, voice: Voice) -> float:
-        """Of dysphonia, where half of the voices have it."""
-        return self.intercept + sum(term.weight * term.scaled(voice.values[term.measure]) for term in self.terms)
+        """A measure that the voice lacks counts as its median."""
+        values = (voice.values.get(term.measure, term.healthy_median) for term in self.terms)
+        return self.intercept + sum(
+            term.weight * term.scaled(value) for term, value in zip(self.terms, values, strict=True)
+        )
+
+    def suits(self, voice: Voice) -> bool:
+        return all(term.measure in voice.values for term in self.terms)
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,15 @@ class Model:
     vowel_version: str
     regressions: tuple[Regression, ...]
     scope: Scope
+    speech: Regression | None = None
+    suppressed: Regression | None = None
+    unfamiliar: Regression | None = None
 
-    def regression_for(self, voice: Voice) -> Regression | None:
-        fitting = (each for each in self.regressions if all(term.measure in voice.values for term in each.terms))
-        return next(fitting, None)
+    def regressions_for(self, voice: Voice) -> list[Regression]:
+        """Those whose sum is the log odds of dysphonia, where half of the voices have it. Empty if none suits."""
+        found = [each for each in self.regressions if each.suits(voice)][:1]
+        return [*found, self.speech] if found and self.speech and self.speech.suits(voice) else found
+
+    def log_odds(self, voice: Voice) -> float | None:
+        regressions = self.regressions_for(voice)
+        return sum(each.log_odds(voice) for each in regressions) if regressions else None

@@ -5,18 +5,17 @@ The file is a zip archive of two ONNX graphs. It holds no code, so loading one r
 
 import hashlib
 import io
-import os
 import zipfile
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from voxfold_media.zip_file import open_zip, read_entry
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.errors import SetupError, with_remedy
+from voxfold_phonation.onnx_session import onnx_session
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "glottis.zip"
 # The number changes whenever the networks' inputs or outputs change their meaning.
@@ -30,19 +29,8 @@ PIXELS_AT_ONCE = 1 << 16
 
 
 class Graph:
-    """One network. It runs on the calling thread and releases the GIL."""
-
     def __init__(self, onnx: bytes) -> None:
-        # ONNX Runtime reads this as it is imported. Without it, it writes a device id and sends telemetry.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        # A memory plan is kept for each shape of input, and crops come in many shapes.
-        options.enable_mem_pattern = False
-        self._session: Any = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        self._session = onnx_session(onnx)
 
     def __call__(self, pictures: Floats) -> Floats:
         """Logits of shape (n, channels, rows, columns) for inputs of shape (n, 1, height, width)."""

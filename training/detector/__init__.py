@@ -1,0 +1,1 @@
+"""Fits the span detector's network: `python -m training.detector`."""
