@@ -8,6 +8,7 @@ the Perceptual Voice Qualities Database (PVQD; Walden 2022; CC BY 4.0), and room
 
 import sys
 from collections import Counter
+from dataclasses import asdict
 
 import numpy as np
 import soundfile
@@ -19,7 +20,9 @@ from test_support.oracles import praat
 from training import chains
 from voxfold.console.blocks import print_blocks
 from voxfold.research.evaluation.cards import performance_grid
+from voxfold.research.evaluation.wording import number
 from voxfold_api.v1 import verdict_pb2 as api
+from voxfold_api.v1.statistics_pb2 import Statistic
 from voxfold_classification.classifying import classify
 from voxfold_classification.fitting_call import calibrate_recorder
 from voxfold_classification.statistics.correlation import correlate
@@ -166,16 +169,12 @@ def severity(rows):
     peer = [praat.cpps_db(praat.sound(*soundfile.read(row["path"]))) for row in rows]
     for name, values in (("severity", given[:, 0]), ("Praat's CPPS of the whole file", np.negative(peer))):
         found = correlate(values, grades)
-        print(
-            f"  {name}: rank correlation {found.spearman.value:.2f} ({found.spearman.low:.2f} to {found.spearman.high:.2f}) in {found.cases}"
-        )
-    covered = (given[:, 1] <= grades) & (grades <= given[:, 2])
-    print(
-        f"  {covered.sum()} intervals cover; mean width {np.nanmean(given[:, 2] - given[:, 1]):.2f}, mean error {np.nanmean(np.abs(given[:, 0] - grades)):.2f}"
-    )
-    print(
-        f"  Of grade 2 or more: {dict(Counter(api.Verdict.Name(responses[n].verdict) for n in np.flatnonzero(grades >= 2)))}"
-    )
+        print(f"  {name}: rank correlation {number(Statistic(**asdict(found.spearman)), '.2f')} in {found.cases}")
+    covered = np.sum((given[:, 1] <= grades) & (grades <= given[:, 2]))
+    width, error = np.nanmean(given[:, 2] - given[:, 1]), np.nanmean(np.abs(given[:, 0] - grades))
+    print(f"  {covered} intervals cover; mean width {width:.2f}, mean error {error:.2f}")
+    verdicts = Counter(api.Verdict.Name(responses[n].verdict) for n in np.flatnonzero(grades >= 2))
+    print(f"  Of grade 2 or more: {dict(verdicts)}")
 
 
 def main(split="held-out"):

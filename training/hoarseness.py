@@ -26,8 +26,8 @@ from voxfold_phonation.resampling import resample
 
 NAME, COPIES, SUPPRESSED = "svd-2", 6, 3
 DATA = (
-    "Held /a/ and sentences of the Saarbruecken Voice Database (Puetzer and Barry, Saarland University; CC BY 4.0), with "
-    "its clinical labels, and copies in other rooms, microphones, noise and codecs. Only the models of other recorders "
+    "Held /a/ and sentences of the Saarbruecken Voice Database (Puetzer and Barry, Saarland University; CC BY 4.0), "
+    "with its clinical labels, and copies with other rooms, microphones and noise. Only the models of other recorders "
     "and of noise suppression also saw VOICED (Cesari et al. 2018; ODC-By 1.0) and PVQD (Walden 2022; CC BY 4.0)."
 )
 SPEECH_SHARE = 0.5
@@ -59,7 +59,7 @@ def contrast(without, with_it, copies):
 
 
 def centred(regression, originals, truth):
-    """With the intercept that suits the originals. What other recorders add is a margin's or a calibration's to meet."""
+    """With the intercept that suits the originals. What other recorders add is left to margins and calibrations."""
     suited = np.array([regression.suits(voice) for voice in originals])
     log_odds, truth = np.array([regression.log_odds(voice) for voice in originals])[suited], truth[suited]
     shift = brentq(lambda by: expit(log_odds[~truth] + by).mean() - expit(-log_odds[truth] - by).mean(), -5, 5)

@@ -121,7 +121,7 @@ EGG = _register(
     Measure("f0_hz", "Fundamental frequency of the EGG", "Hz", 0),
     Measure("contact_quotient", "Contact quotient", reference=Reference("at 25 % of the cycle's range")),
 )
-NOISE, PITCH, TIMBRE, ROUGHNESS = "noise in the voice", "an unsteady pitch", "an unusual timbre", "a rough, uneven sound"
+NOISE, PITCH, TIMBRE, ROUGHNESS = "noise in the voice", "an unsteady pitch", "an unusual timbre", "an uneven sound"
 VOWEL = _register(
     Measure("mid_hnr_db", "harmonics-to-noise ratio at 0.5-1.5 kHz", "dB", 1, rises=False, heard_as=NOISE),
     Measure("flutter_cents", "pitch flutter", "cents", 0, logarithmic=True, heard_as=PITCH),

@@ -58,9 +58,9 @@ def measure_table(recording: Recording) -> MeasureTable:
 def _sound(recording: Recording) -> dict[str, Iterable[_Finding]]:
     audio = recording.audio
     groups: dict[str, Iterable[_Finding]] = {}
-    if recording.HasField("severity") or recording.HasField("diplophonia_score"):
-        groups["Voice: as a whole"] = [_severity(recording), _score(recording)]
     if not is_egg_only(audio):
+        if recording.HasField("diplophonia_score"):
+            groups["Voice: as a whole"] = [_severity(recording), _score(recording)]
         groups[f"Voice: {_what_was_measured(audio)}"] = _voice(recording, PHONATION_MEASURES)
         groups["Voice: regular spans only"] = _voice(recording, REGULAR_MEASURES)
         groups["Voice: /a/ and speech together"] = [_avqi(audio)]

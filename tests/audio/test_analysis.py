@@ -67,7 +67,8 @@ def test_every_value_is_a_number_or_has_a_reason(samples):
     found = analysed(samples)
     for group in ("measures", "vowel", "diagram"):
         values = MessageToDict(getattr(found, group), preserving_proto_field_name=True)
-        for field in getattr(found, group).DESCRIPTOR.fields:
+        assert np.isfinite(list(values.pop("bands", {}).values())).all()
+        for field in (each for each in getattr(found, group).DESCRIPTOR.fields if not each.message_type):
             assert (field.name in values) != (f"{group}.{field.name}" in found.absent)
         assert np.isfinite(list(values.values())).all()
 

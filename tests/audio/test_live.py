@@ -22,9 +22,9 @@ def test_a_vowel_has_a_span_within_a_fifth_of_a_second():
     assert first.provisional[0].f1_hz == pytest.approx(150, rel=0.02)
 
 
-def test_a_free_pair_is_called_sooner_than_one_that_a_subharmonic_voice_could_make():
-    free_s, near_lock_s = (first_call_s(vowel(model=Model.ADDITIVE, f1_hz=180, f2_hz=hz)) for hz in (220, 245))
-    assert 0.2 <= free_s <= 0.3 < near_lock_s <= 0.6
+@pytest.mark.parametrize("f2_hz", [220, 245])
+def test_a_pair_is_called_once_it_has_lasted(f2_hz):
+    assert 0.2 <= first_call_s(vowel(model=Model.ADDITIVE, f1_hz=180, f2_hz=f2_hz)) <= 0.3
 
 
 def test_an_oscillator_that_joins_a_steady_one_is_called_as_soon():

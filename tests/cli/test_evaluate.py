@@ -32,6 +32,18 @@ def coded(no, yes):
     return [["annotation", "dsh", "diagram"], *([yes if outcome else no for outcome in case] for case in CASES)]
 
 
+def test_measures_are_correlated_with_ratings_in_a_table_as_a_spreadsheet_saves_it(tmp_path):
+    rows = [
+        ["Speaker", "G", "CPPS", "flat"],
+        *([f"s{n}", f"{n / 4}".replace(".", ","), 20 - n if n else "", 1] for n in range(12)),
+    ]
+    arguments = ("correlate", written(tmp_path / "rated.csv", rows, ";"), "--rating", "g", "--feature", "CPPS")
+    cpps, flat = as_json(*arguments, "--feature", "flat", "--plot", tmp_path / "rated.png")["measures"]
+    assert (cpps["cases"], cpps["unmeasured"], cpps["spearman"]["value"], "spearman" in flat) == (11, 1, -1, False)
+    assert (tmp_path / "rated.png").stat().st_size > 5000
+    assert "-1.00 (-1.00 to -1.00)" in evaluate(*arguments)
+
+
 @pytest.fixture(scope="module")
 def measures(tmp_path_factory):
     random = np.random.default_rng(0)

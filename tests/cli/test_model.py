@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import voxfold
 from test_support.sounds import saved, vowel
 from test_support.suite import voxfold_here
 from voxfold.cli.commands.model import app
@@ -56,7 +57,7 @@ def test_a_model_is_fitted_shown_activated_and_rolled_back(tmp_path, data):
     assert fitted["model"]["card"]["cross_validated"]["recall"] > 0.85
     assert f"Model {fitted['id']}" in model("show", out).stdout
     assert "Data: [b]Ours" in model("show", out).stdout
-    assert classification_options(out, 0.2, None, remote=False).model.name == "north"
+    assert classification_options(out, 0.2, None, None, remote=False).model.name == "north"
 
     assert fitted["id"] in model("activate", out, "--data", data).stdout
     assert "Prevalence: 0.2." in model("calibrate", "--prevalence", 0.2, "--data", data).stdout
@@ -73,6 +74,7 @@ def test_a_model_is_fitted_shown_activated_and_rolled_back(tmp_path, data):
         (["activate", "shipped", "--site", "mian"], "Its sites are: main"),
         (["rollback"], "no activation to undo"),
         (["calibrate", "--prevalence", "30"], "such as 0.3"),
+        (["calibrate", "--diplophonia-threshold", "2"], "diplophonia threshold must"),
     ],
 )
 def test_a_slip_changes_nothing_and_is_explained(data, arguments, advice):
@@ -88,9 +90,25 @@ def test_a_wrong_data_folder_is_not_made(tmp_path):
 
 
 def test_a_server_takes_no_model_from_its_client():
-    assert classification_options(None, None, None, remote=True) is None
+    assert classification_options(None, None, None, None, remote=True) is None
     with pytest.raises(SetupError, match="its admin sets"):
-        classification_options(None, 0.2, None, remote=True)
+        classification_options(None, None, None, 0.6, remote=True)
+
+
+def test_a_recorder_is_calibrated_for_a_suite_and_for_local_files(tmp_path, data):
+    (folder := tmp_path / "volunteers").mkdir()
+    (folder / "broken.wav").write_text("no sound")
+    for number in range(16):
+        (folder / f"{number}.wav").write_bytes(saved(vowel(seed=number, duration_s=0.6, jitter_percent=1.3, snr_db=15)))
+    run = model("recorder", folder, "--device", "Booth 2", "--data", data, "--json")
+    found = json.loads(run.stdout)
+    assert (found["volunteers"], found["flagged_before"] > 8, found.get("flagged_after", 0)) == (16, True, 0)
+    assert "broken.wav is left out" in run.stderr
+    assert "Booth 2" in model("list", "--data", data).stdout
+
+    model("recorder", folder, "--out", out := tmp_path / "booth.json")
+    assert [voxfold.screen(folder / "0.wav", model=each).verdict == "euphonic" for each in (None, out)] == [False, True]
+    assert "--device for a suite" in model("recorder", folder).output
 
 
 def labels_of(folder, text, encoding="utf-8"):

@@ -44,7 +44,17 @@ def test_a_value_is_held_against_its_range_as_both_are_printed():
 def test_a_recording_unlike_the_healthy_speakers_has_no_value_marked(unlike, why):
     recording, _ = example("audio", **unlike)
     assert not any(row.standing for row in rows(recording).values())
-    assert why in measure_table(recording).sources[0].citation
+    assert why in measure_table(recording).sources[1].citation
+
+
+def test_severity_has_its_interval_and_a_score_under_the_threshold_never_reads_as_at_it():
+    settings = {"classification": {"diplophonia_threshold": 0.6}}
+    severity = {"value": 1.24, "low": 0.5, "high": 2.0}
+    first, second = (
+        measure_table(example("audio", severity=severity, diplophonia_score=0.598, settings=settings)[0]).groups[0].rows
+    )
+    assert (first.text, first.reference) == ("1.2", "probably 0.5 to 2.0")
+    assert (second.text, second.reference) == ("0.59", "diplophonic from 0.6")
 
 
 def titles(recording):
@@ -68,12 +78,12 @@ def test_a_doubtful_value_is_given_with_its_reason_and_no_standing():
         (["SPEECH"], False, "the speech"),
     ],
 )
-def test_the_first_title_says_what_was_measured(tasks, several_voices, title):
+def test_the_title_says_what_was_measured(tasks, several_voices, title):
     recording, _ = example("audio", audio={"several_voices": several_voices})
     del recording.audio.trials[:]
     for task in tasks:
         recording.audio.trials.add(task=f"TRIAL_TASK_{task}", counted=True)
-    assert titles(recording)[0] == f"Voice: {title}"
+    assert titles(recording)[1] == f"Voice: {title}"
 
 
 def test_a_tremor_and_an_egg_have_rows_only_where_they_are_present():

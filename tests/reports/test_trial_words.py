@@ -115,6 +115,6 @@ def test_a_result_has_typed_trials_and_a_row_with_their_counts():
 
 def test_a_validation_lists_a_doubtful_value_and_does_not_compare_it():
     recording, _ = examination()
-    case = Case(CorpusInterval(), recording, {"cpps_db": 9.5, "hnr_db": 21}, {}, "")
+    case = Case(CorpusInterval(), None, recording, {"cpps_db": 9.5, "hnr_db": 21}, {}, "")
     assert case.comparable == {"hnr_db": 21}
     assert cases_csv([case]).decode().rstrip().endswith(result_row(recording)["doubtful"])

@@ -62,7 +62,7 @@ class Carrier:
 
 
 def real_carriers():
-    """By pool: whole `vowels`, `rough` ones, recordings with `speech`, `talk` alone, and the `steady` stretches of vowels."""
+    """By pool: whole `vowels`, `rough` ones, recordings with `speech`, `talk` alone, and `steady` stretches."""
     pools = {name: [] for name in ("vowels", "rough", "speech", "talk", "steady")}
     labels, trials = np.load(Path(__file__).with_name("labels.npz")), labelled_trials()
     for row in voices.recordings():

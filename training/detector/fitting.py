@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import avg_pool1d, softplus
 
 from training.detector.carriers import one_of
-from training.detector.scenes import example
+from training.detector.examples import example
 from voxfold_audio.spans.features import BINS, WINDOWS, bin_of
 from voxfold_audio.spans.network import CANDIDATES, FIRST_BIN, KINDS, PAIR, SCORE_FRAMES
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import signal
-from scipy.ndimage import binary_dilation, binary_opening, gaussian_filter1d
+from scipy.ndimage import binary_opening, gaussian_filter1d
 
 from training import chains
 from training.chains import log_uniform
@@ -13,7 +13,6 @@ from training.detector.carriers import ANY, NO_PAIR, RATE_HZ, STEP, Carrier, one
 from training.detector.sources import HIGHEST_HZ, LOWEST_HZ, Voice, cycles, drift, gain, pick, sine, to_samples, unit
 from voxfold_audio.spans import features
 from voxfold_audio.spans.network import HALVES, NO_VOICE, PAIR, REGULAR, ROUGH, THIRDS
-from voxfold_phonation.resampling import resample
 
 LEAD_FRAMES = 10
 """Made before the clip and cut off, so that a room is already ringing."""
@@ -252,10 +251,10 @@ class Scene:
             allowed |= one_of(REGULAR) * (fry_hz > 52)
         elif kind < 0.68:  # Tissue that flaps at no steady rate chops the breath.
             flaps = sources.pulses(random, cycles(random, np.full(self.frames, random.uniform(40, 220)), 35), 0.3)
-            chopped = sources.breath(random, self.length, self.tract) * (flaps + random.uniform(0.1, 1))
-            other = unit(unit(chopped) + gain(random.uniform(-15, 0)) * unit(flaps))
+            chopped = sources.breath(random, self.length, self.tract) * (flaps + random.uniform(0.05, 0.4))
+            other = unit(unit(chopped) + gain(random.uniform(-10, 0)) * unit(flaps))
         elif kind < 0.87:
-            level_db = random.uniform(-14, 1)
+            level_db = random.uniform(-9, 1)
             other = unit(sources.breath(random, self.length, self.tract) + gain(level_db) * voice.samples)
             allowed |= one_of(REGULAR) * (level_db > -4)
         else:
@@ -283,103 +282,23 @@ class Scene:
         return self.real("speech")
 
     def no_voice(self):
-        if self.chance(0.25):
-            tone_hz = np.full(self.frames, log_uniform(self.random, 70, 1150))
-            return Voice.of(sine(cycles(self.random, tone_hz)), one_of(REGULAR), tone_hz)
-        sections = self.tract if self.chance(0.7) else self.tract[:1]
-        sound = (
-            sources.breath(self.random, self.length, sections)
-            if self.chance(0.7)
-            else chains.noise(self.random, self.length, RATE_HZ)
-        )
+        """A pure tone, a whisper, or a machine's noise, which may ring at any frequency."""
+        random, kind = self.random, self.random.random()
+        if kind < 0.12:
+            tone_hz = np.full(self.frames, log_uniform(random, 70, 1150))
+            return Voice.of(sine(cycles(random, tone_hz)), one_of(REGULAR), tone_hz)
+        if kind < 0.5:
+            return Voice.of(sources.breath(random, self.length, self.tract[: random.integers(1, 4)]), one_of(NO_VOICE))
+        sound = chains.noise(random, self.length, RATE_HZ)
+        for _ in range(random.integers(3)):
+            pole = np.exp((-np.pi * random.uniform(70, 500) + 2j * np.pi * log_uniform(random, 100, 2000)) / RATE_HZ)
+            ringing = signal.lfilter([1], np.poly([pole, pole.conjugate()]).real, random.standard_normal(self.length))
+            sound = sound + log_uniform(random, 0.5, 50) * unit(ringing)
         return Voice.of(sound, one_of(NO_VOICE))
-
-    def with_pauses(self, voice):
-        random, gate = self.random, np.ones(self.frames)
-        if self.chance(0.2):
-            gate[: random.integers(self.frames * 2 // 3)] = 0
-        if self.chance(0.22):
-            gate[random.integers(self.frames // 2, self.frames) :] = 0
-        allowed = np.where(gate > 0, voice.allowed, one_of(NO_VOICE))
-        is_pair = allowed == one_of(PAIR)
-        if is_pair[LEAD_FRAMES:].sum() < SHORTEST_PAIR_FRAMES:
-            allowed[is_pair] = ANY
-        swell = np.exp(random.choice([0, 0.3]) * random.random() * drift(random, self.frames, 10))
-        absent = np.where(gate > 0, 1, np.nan)
-        return Voice(
-            voice.samples * self.ramped(gate * swell), allowed, voice.pitch_hz * absent, voice.second_hz * absent
-        )
-
-    def recorded(self, voice):
-        random, samples, allowed = self.random, voice.samples, voice.allowed
-        is_pair, is_pause = allowed == one_of(PAIR), np.isnan(voice.pitch_hz) & (allowed == one_of(NO_VOICE))
-        if self.chance(0.1 if is_pair.any() else 0.3):
-            talk = sources.replayed(
-                random, pick(random, self.pools["talk"]), np.full(self.frames, np.exp(random.normal(0, 0.15)))
-            )
-            # What is held for long is a second oscillator, whoever makes it.
-            if not is_held(talk.pitch_hz):
-                samples = samples + gain(random.uniform(-22, -12 if is_pair.any() else -7)) * talk.samples
-                allowed = np.where(is_pause, NO_PAIR, allowed)
-        if self.chance(0.4):
-            echo_db = random.uniform(-20, 5) if self.chance(0.6) else random.uniform(-7, 5)
-            samples = unit(
-                signal.fftconvolve(samples, chains.room(random, RATE_HZ, echo_db)[: self.length])[: self.length]
-            )
-            ringing = np.r_[np.zeros(3 if echo_db < -8 else 6, bool), np.ones(4 if echo_db < -8 else 7, bool)]
-            allowed = np.where(is_pause, NO_PAIR, allowed)
-            allowed = np.where(binary_dilation(is_pair, ringing) & ~is_pair, ANY, allowed)
-        if self.chance(0.12):  # A machine's whine, or what is left of mains hum.
-            is_hum, times_s = self.chance(0.5), np.arange(self.length) / RATE_HZ
-            mains_hz = random.choice([50, 60, 100, 120])
-            whine_hz = log_uniform(random, 70, 1500) if self.chance(0.5) else self.pitch_hz * self.ratio()
-            tone = unit(
-                sum(
-                    random.exponential() / k * sine(k * (mains_hz if is_hum else whine_hz) * times_s + random.random())
-                    for k in range(1, 2 + 5 * is_hum)
-                )
-            )
-            samples = samples + tone * gain(
-                random.uniform(-35, -14) if is_pair.any() else random.uniform(-22, -7 if is_hum else 2)
-            )
-            allowed = np.where(is_pause, NO_PAIR, allowed)
-        low_hz = random.uniform(200, 320) if self.chance(0.15) else 1
-        order = random.choice([4, 8])
-        samples = unit(
-            sources.filtered(
-                samples, lambda hz: chains.microphone(random, hz) / np.sqrt(1 + (low_hz / (hz + 0.1)) ** order)
-            )
-        )
-        if self.chance(0.75):
-            samples = samples + chains.noise(random, self.length, RATE_HZ) * gain(-random.uniform(13, 55))
-        if self.chance(0.07):
-            top = np.quantile(np.abs(samples[::7]), 1 - log_uniform(random, 0.01, 0.6)) + 1e-3
-            samples = samples.clip(-top, top)
-        if self.chance(0.08):
-            samples = chains.suppressed(random, samples, RATE_HZ)
-        if self.chance(0.025):
-            samples = chains.through_codec(random, samples, RATE_HZ)
-        return replace(voice.sounding(samples), allowed=allowed)
 
 
 SHARES = {
     Scene.added: 19, Scene.added_to_speech: 3, Scene.modulated: 8, Scene.two_folds: 8, Scene.locked: 2.5, Scene.body_cover: 2,
     Scene.single: 17, Scene.subharmonic: 9, Scene.pitch_break: 6, Scene.rough: 6, Scene.faintly_added: 1,
-    Scene.real: 10, Scene.real_rough: 7, Scene.speech: 8, Scene.no_voice: 2.5,
+    Scene.real: 10, Scene.real_rough: 7, Scene.speech: 8, Scene.no_voice: 6,
 }  # fmt: skip
-
-
-def is_held(pitch_hz, frames=24):
-    logs = np.lib.stride_tricks.sliding_window_view(np.log(pitch_hz), frames)
-    return bool((np.ptp(logs, axis=1) < 0.05).any())
-
-
-def example(pools, random, frames):
-    """The network's features, and each frame's allowed kinds, pitch and second frequency."""
-    scene, shares = Scene(pools, random, frames), np.array(list(SHARES.values()))
-    voice = scene.with_pauses(list(SHARES)[random.choice(len(shares), p=shares / shares.sum())](scene))
-    if not scene.is_clean and random.random() < 0.93:
-        voice = scene.recorded(voice)
-    narrow = resample(voice.samples[LEAD_FRAMES * STEP :], RATE_HZ, features.RATE_HZ, lobes=6)
-    truth = (each[LEAD_FRAMES:] for each in (voice.allowed, voice.pitch_hz, voice.second_hz))
-    return features.Frames(narrow).features(slice(None)), *truth

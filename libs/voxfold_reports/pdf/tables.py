@@ -18,7 +18,7 @@ MOST_SPANS = 12
 
 def measures(measures: MeasureTable, medium: str) -> Blocks:
     """The groups of "audio" or "video", and their sources. Neighbours that are absent for one reason share it."""
-    groups = [group for group in measures.groups if group.rows[0].name.startswith(medium)]
+    groups = [group for group in measures.groups if group.rows[0].name.startswith("video") == (medium == "video")]
     blocks: Blocks = []
     for group in groups:
         runs = [(why, [_cells(row) for row in rows]) for why, rows in groupby(group.rows, lambda row: row.absent)]

@@ -23,7 +23,8 @@ from voxfold_phonation.tasks import HELD, Choice, Task
 from voxfold_phonation.tuning import DETECTOR_VERSION
 
 VERSIONS = {
-    "trials": "1", "spans": DETECTOR_VERSION, "diagram": "1", "measures": "1", "vowel": "2", "quality": "2", "avqi": "03.01",
+    "trials": "1", "spans": DETECTOR_VERSION, "diagram": "1", "measures": "1", "vowel": "2", "quality": "2",
+    "avqi": "03.01",
 }  # fmt: skip
 """Raise a method's number with any change that moves its results."""
 ECHO_REMARK = (

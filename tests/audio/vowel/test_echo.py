@@ -42,11 +42,11 @@ def test_a_distant_microphone_leaves_out_the_measures_that_it_spoils():
     assert any("seems to echo" in remark for remark in audio.remarks)
 
 
-@pytest.mark.parametrize(("length_s", "echo", "found"), [(0.2, 0, True), (0.2, 1, False), (0.6, 1, True)])
-def test_in_a_strong_echo_only_a_lasting_pair_counts(length_s, echo, found):
+@pytest.mark.parametrize(("length_s", "echo"), [(0.2, 0), (0.2, 1), (0.6, 1)])
+def test_a_pair_is_found_in_a_strong_echo_too(length_s, echo):
     recipe = {"duration_s": 2, "vibrato_percent": 0.8, "f2_hz": 230, "onset_s": 1.2, "offset_s": 1.2 + length_s}
     audio = analysed(in_a_room(vowel(model=Model.ADDITIVE, **recipe), 0.3, echo=echo) / 4)
-    assert any(span.kind == SPAN_KIND_DIPLOPHONIC for span in audio.spans) == found
+    assert any(span.kind == SPAN_KIND_DIPLOPHONIC for span in audio.spans)
 
 
 @voices.needs_data

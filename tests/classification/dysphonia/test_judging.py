@@ -9,10 +9,10 @@ from scipy.special import expit, logit
 
 from test_support.made_findings import CLEAN, HOARSE, IRREGULAR, MILD, REGULAR, SLIGHT, findings
 from test_support.sounds import RATE_HZ, analysed, coded, coloured_noise, speech, vowel, whisper
-from voxfold_analysis.measures import VOWEL
+from voxfold_analysis.measures import BAND_STATISTICS, MODELLED, VOWEL
 from voxfold_analysis.model_file import model_id
 from voxfold_api.v1 import verdict_pb2 as api
-from voxfold_api.v1.audio_pb2 import HeldVowel
+from voxfold_api.v1.audio_pb2 import BandStatistics, HeldVowel, VoiceMeasures
 from voxfold_api.v1.model_pb2 import VowelMeasure
 from voxfold_classification.classifying import classify
 from voxfold_classification.dysphonia.messages import shipped_model
@@ -27,16 +27,33 @@ NO_PITCH = dict.fromkeys(("f0_hz", "flutter_cents", "wander_cents", "h1_h2_db", 
 
 
 def judged(audio, video=None, **options):
+    """As from a calibrated recorder, which has no borderline."""
+    options = {"recorder": {"model_id": model_id(shipped_model())}, **options}
     return classify(api.ClassifyRequest(audio=audio, video=video, options=options), None)
 
 
-def test_a_dysphonic_result_names_its_model_and_the_measure_that_drove_it():
-    response = judged(findings(0.3, mid_hnr_db=6))
+def test_a_dysphonic_result_names_its_model_what_drove_it_and_only_measures_that_the_report_marks():
+    audio = findings(0.3, mid_hnr_db=6)
+    audio.measures.MergeFrom(VoiceMeasures(cpps_db=9.14, hnr_db=25, jitter_percent=2))
+    audio.doubtful["measures.jitter_percent"] = "Doubtful."
+    response = judged(audio)
     assert response.verdict == DYSPHONIC
     assert f"is {response.dysphonia_probability:.2f} at a prevalence of 50%" in response.reasons[0]
-    assert "most by harmonics-to-noise ratio at 0.5-1.5 kHz 6.0 dB (healthy " in response.reasons[0]
-    assert all(" ".join(response.reasons).count(measure.label) == 1 for measure in VOWEL.values())
+    assert "most by noise in the voice" in response.reasons[0]
+    assert response.reasons[1] == "Outside the healthy range: Cepstral peak, CPPS 9.1 dB (healthy 12.9 or more)."
     assert response.versions["dysphonia_model"] == model_id(shipped_model())
+    audio.quality.lossy = True
+    assert "healthy range" not in " ".join(judged(audio).reasons)
+
+
+def test_hoarse_speech_of_the_same_speaker_counts():
+    def with_speech(cpps_db, counted=True):
+        audio = findings(0.5)
+        audio.trials.add(end_s=5, task="TRIAL_TASK_SPEECH", counted=counted, measures={"cpps_db": cpps_db})
+        return judged(audio).verdict
+
+    assert (with_speech(16), with_speech(6)) == (EUPHONIC, DYSPHONIC)
+    assert with_speech(6, counted=False) == with_speech(16, counted=False)
 
 
 @settings(derandomize=True, deadline=None)
@@ -122,6 +139,7 @@ def test_a_model_of_other_measures_gives_no_verdict():
         (findings(0, flutter_cents=np.nan), {}, "finite"),
         (findings(0), {"prevalence": 30}, "such as 0.3"),
         (findings(0), {"threshold": 0}, "threshold must"),
+        (findings(0), {"recorder": {"shift": np.nan}}, "Calibrate the recorder again"),
         (findings(0), {"model": {"name": "empty"}}, "incomplete"),
     ],
 )
@@ -153,7 +171,8 @@ def test_synthetic_sounds_from_the_file_to_the_verdict(sound, verdicts):
 
 
 def test_the_measures_are_the_same_in_the_model_file_and_the_findings():
-    assert [f"VOWEL_MEASURE_{name.upper()}" for name in VOWEL] == VowelMeasure.keys()[1:]
+    assert {f"VOWEL_MEASURE_{name.upper().partition('.')[0]}" for name in MODELLED} == set(VowelMeasure.keys()[1:])
+    assert list(BAND_STATISTICS) == list(BandStatistics.DESCRIPTOR.fields_by_name)
     assert VOWEL.keys() < set(HeldVowel.DESCRIPTOR.fields_by_name)
 
 

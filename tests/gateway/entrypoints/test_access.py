@@ -96,6 +96,7 @@ ROUTES = {
     "POST /v1/models/{id}/activate": Rule(ADMIN),
     "POST /v1/models/{id}/rollback": Rule(ADMIN),
     "PUT /v1/calibration": Rule(ADMIN, audited="model"),
+    "PUT /v1/recorders": Rule(ADMIN),
     "GET /v1/operations": Rule(ADMIN),
     "GET /v1/operations/failures": Rule(ADMIN),
     "POST /v1/operations/failures/{id}/retry": Rule(ADMIN, "recording"),
@@ -112,7 +113,7 @@ METHODS = {
     "WatchRecording": OF_RECORDING,
     "ReanalyseRecording": Rule(CLINICIAN, "recording"),
     "ListModels": Rule(CLINICIAN),
-    **dict.fromkeys(("AddModel", "ActivateModel", "RollBackModel", "SetCalibration"), Rule(ADMIN)),
+    **dict.fromkeys(("AddModel", "ActivateModel", "RollBackModel", "SetCalibration", "SetRecorder"), Rule(ADMIN)),
 }
 RESUMING = {**TUS, "Upload-Offset": "0", "Content-Type": "application/offset+octet-stream"}
 

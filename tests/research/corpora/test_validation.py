@@ -7,7 +7,7 @@ from voxfold_api.v1.verdict_pb2 import ClassificationOptions
 
 def case(label, verdict="euphonic", **features):
     recording = Recording(state="RECORDING_STATE_COMPLETED", verdict=f"VERDICT_{verdict.upper()}")
-    return Case(CorpusInterval(label=label, speaker=label + verdict), recording, features, {}, "")
+    return Case(CorpusInterval(label=label, speaker=label + verdict), None, recording, features, {}, "")
 
 
 def test_a_case_without_a_verdict_on_the_question_is_a_miss_but_no_false_alarm():

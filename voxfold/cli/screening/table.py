@@ -9,6 +9,7 @@ from rich.text import Text
 
 from voxfold.console.blocks import print_rendered
 from voxfold.console.terminal import printable
+from voxfold_analysis.findings import stated
 from voxfold_analysis.graphs import graph_of
 from voxfold_analysis.measures import EGG
 from voxfold_analysis.recording import outcome_word
@@ -68,10 +69,8 @@ def _findings(recording: Recording, most_trials: int) -> list[str]:
         return list(recording.reasons)
     audio, video = recording.audio, recording.video
     lines = list(recording.reasons[:1]) if outcome_word(recording) in EXPLAINED else []
-    if recording.HasField("severity"):
-        lines.append(
-            f"severity {recording.severity.value:.1f} of 3 (probably {recording.severity.low:.1f} to {recording.severity.high:.1f})"
-        )
+    if grade := stated(recording, "severity"):
+        lines.append(f"severity {grade.value:.1f} of 3 (probably {grade.low:.1f} to {grade.high:.1f})")
     lines += _span_lines(audio.spans, "sound: " if video.frames else "") + _span_lines(video.spans, "video: ")
     for name, spans in diplophonic_speech(audio).items():
         lines += _span_lines(spans, f"{name}: ")

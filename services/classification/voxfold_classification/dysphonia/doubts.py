@@ -22,7 +22,7 @@ MARGIN_PER_ECHO_DB = 0.13
 """An echo lowers the harmonics-to-noise ratio, but smooths the pitch. On average these cancel, so what remains is a
 scatter to both sides, which depends on where the microphone stands."""
 BORDERLINE_MARGIN, MARGIN_PER_UNFAMILIARITY, MOST_UNFAMILIAR_MARGIN = 0.1, 0.7, 1.5
-"""Other rooms and microphones make healthy voices seem hoarser, the more so the less they sound like those of the fit."""
+"""Other recorders make healthy voices seem hoarser, the more so the less they sound like those of the fit."""
 UNCALIBRATED = "it is borderline and this recorder has not been calibrated with healthy volunteers"
 MARGIN_PER_SUPPRESSION, MOST_SUPPRESSION_MARGIN = 0.7, 3.0
 

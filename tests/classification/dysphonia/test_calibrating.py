@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from test_support.made_findings import CLEAN, HOARSE, corpus, findings
+from voxfold_api.v1 import verdict_pb2 as api
+from voxfold_classification.classifying import classify
+from voxfold_classification.fitting_call import calibrate_recorder
+from voxfold_phonation.errors import InputError
+
+
+def judged(audio, **options):
+    return classify(api.ClassifyRequest(audio=audio, options=options), None)
+
+
+def calibration(voices):
+    return calibrate_recorder(api.CalibrateRecorderRequest(voices=voices), None).calibration
+
+
+def flagged(cases, **options):
+    return np.mean([judged(case.audio, **options).verdict == api.VERDICT_DYSPHONIC for case in cases])
+
+
+def test_a_result_near_the_threshold_is_withheld_until_the_recorder_is_calibrated():
+    recorder, sweep = calibration(corpus(20, 0)), [findings(each) for each in np.linspace(CLEAN, HOARSE, 101)]
+    withheld = [each for each in map(judged, sweep) if each.verdict == api.VERDICT_NO_DIPLOPHONIA]
+    assert 0 < len(withheld) < 30
+    assert all("borderline and this recorder has not been calibrated" in each.reasons[0] for each in withheld)
+    assert all(judged(each, recorder=recorder).HasField("dysphonia_probability") for each in sweep)
+
+
+def test_volunteers_undo_a_recorders_shift_and_the_ill_are_still_found():
+    recorder = calibration(corpus(20, 0, shift=0.6))
+    healthy, ill = corpus(200, 0, seed=1, shift=0.6), corpus(0, 100, seed=2, shift=0.6)
+    assert flagged(healthy) > 0.35
+    assert flagged(healthy, recorder=recorder) <= 0.12
+    assert flagged(ill, recorder=recorder) > 0.5
+    assert recorder.flagged_before > 7 > recorder.flagged_after
+
+
+def test_one_hoarse_volunteer_moves_the_calibration_little():
+    healthy = corpus(20, 0)
+    with_one = [*healthy, api.LabelledVoice(speaker="hoarse", audio=findings(3))]
+    assert calibration(with_one).shift == pytest.approx(calibration(healthy).shift, abs=0.5)
+
+
+def test_a_calibration_for_another_model_is_not_applied_and_the_result_says_so():
+    response = judged(findings(HOARSE), recorder={"model_id": "other-0123456789", "shift": 30})
+    assert response.verdict == api.VERDICT_DYSPHONIC
+    assert "calibrated for another model" in response.reasons[-1]
+
+
+@pytest.mark.parametrize(
+    ("voices", "cause"),
+    [
+        (corpus(14, 0), "There are 14"),
+        (corpus(10, 0) * 2, "There are 10"),
+        (corpus(20, 0, shift=2), "too unlike healthy ones"),
+        ([*corpus(20, 0), api.LabelledVoice()], "Analyse it again"),
+    ],
+    ids=["too few", "the same people twice", "patients", "an old analysis"],
+)
+def test_volunteers_that_cannot_calibrate_are_refused(voices, cause):
+    with pytest.raises(InputError, match=cause):
+        calibration(voices)
