@@ -8,7 +8,7 @@ from voxfold_audio.analysis import VERSIONS
 
 REGULAR = {"start_s": 0, "end_s": 1, "kind": "SPAN_KIND_REGULAR", "f1_hz": 200}
 IRREGULAR = {"start_s": 0, "end_s": 1, "kind": "SPAN_KIND_IRREGULAR"}
-CLEAN, SLIGHT, MILD, HOARSE = -0.5, 0.35, 0.62, 1.5
+CLEAN, SLIGHT, MILD, HOARSE = -0.5, 0.28, 0.62, 1.5
 
 
 def findings(hoarseness, *, spans=(REGULAR,), quality=None, **vowel):
@@ -27,14 +27,14 @@ def findings(hoarseness, *, spans=(REGULAR,), quality=None, **vowel):
     return AudioAnalysis(spans=spans, vowel=usual | vowel, quality=quality, versions=VERSIONS)
 
 
-def corpus(healthy, pathological, *, seed=0, shift=0.0, **changes):
-    """Hoarseness is normal with a deviation of 0.5 about 0 or 1, so its true log odds are 4 (hoarseness - 0.5)."""
+def corpus(healthy, pathological, *, seed=0, shift=0.0, deviation=0.5, **changes):
+    """Hoarseness is normal about 0 or 1. With the usual deviation, its true log odds are 4 (hoarseness - 0.5)."""
     random = np.random.default_rng(seed)
     return [
         api.LabelledVoice(
             speaker=f"speaker {number}",
             pathological=ill,
-            audio=findings(shift + random.normal(ill, 0.5), **{"f0_hz": random.uniform(100, 250), **changes}),
+            audio=findings(shift + random.normal(ill, deviation), **{"f0_hz": random.uniform(100, 250), **changes}),
         )
         for number, ill in enumerate([False] * healthy + [True] * pathological)
     ]

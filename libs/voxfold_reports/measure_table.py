@@ -49,7 +49,7 @@ def measure_table(recording: Recording) -> MeasureTable:
     if recording.state == RECORDING_STATE_COMPLETED and recording.HasField("video"):
         groups["Vibration: all spans"] = [_bimodality(video)]
         groups["Vibration: regular spans only"] = _vibration(video)
-    doubts = {f"audio.{path}": why for path, why in audio.doubtful.items()}
+    doubts = {f"audio.{path}": why for path, why in audio.doubtful.items()} | {"severity": recording.severity.doubt}
     for title, findings in groups.items():
         table.groups.add(title=title, rows=[_row(table, *each, doubts.get(each[0], "")) for each in findings])
     return table
@@ -59,7 +59,7 @@ def _sound(recording: Recording) -> dict[str, Iterable[_Finding]]:
     audio = recording.audio
     groups: dict[str, Iterable[_Finding]] = {}
     if not is_egg_only(audio):
-        if recording.HasField("diplophonia_score"):
+        if recording.HasField("severity") or recording.HasField("diplophonia_score"):
             groups["Voice: as a whole"] = [_severity(recording), _score(recording)]
         groups[f"Voice: {_what_was_measured(audio)}"] = _voice(recording, PHONATION_MEASURES)
         groups["Voice: regular spans only"] = _voice(recording, REGULAR_MEASURES)
@@ -80,6 +80,8 @@ def _severity(recording: Recording) -> _Finding:
 
 
 def _score(recording: Recording) -> _Finding:
+    if not recording.HasField("diplophonia_score"):
+        return "diplophonia_score", SCORE, "The voice has no pitch, so its oscillators cannot be counted."
     least = recording.settings.classification.diplophonia_threshold or THRESHOLD
     # Rounded down, so that a score just under the threshold does not read as at it.
     score = math.floor(round(100 * recording.diplophonia_score, 6)) / 100

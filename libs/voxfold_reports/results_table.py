@@ -35,7 +35,11 @@ def result_row(recording: Recording) -> dict[str, Cell]:
         "verdict": outcome_word(recording),
         **_numbers(recording, "", "dysphonia_probability", "diplophonia_score"),
         **dict(
-            zip(("severity", "severity_low", "severity_high"), _numbers(recording.severity, "").values(), strict=True)
+            zip(
+                ("severity", "severity_low", "severity_high"),
+                _numbers(recording.severity, "", "value", "low", "high").values(),
+                strict=True,
+            )
         ),
         **_longest_diplophonic(audio.spans, "diplophonic_"),
         "task": audio_pb2.Task.Name(audio.task).removeprefix("TASK_").lower() if audio.task else None,
@@ -52,7 +56,7 @@ def result_row(recording: Recording) -> dict[str, Cell]:
         **{key: cell for name in LABELS for key, cell in _numbers(getattr(inference, name), f"{name}_").items()},
         "reasons": recording.error or " ".join(recording.reasons),
         "absent": _grouped(absent),
-        "doubtful": _grouped(doubts(audio)),
+        "doubtful": _grouped(doubts(audio) | ({"severity": doubt} if (doubt := recording.severity.doubt) else {})),
         "versions": ", ".join(f"{name} {version}" for name, version in sorted(versions.items())),
         "id": recording.id,
     }

@@ -38,6 +38,7 @@ def test_an_admin_calibrates_a_recorder_from_its_volunteers(real_suite, sign_in)
         assert admin.get(f"/v1/recordings/{ids[0]}").json()["verdict"] != "VERDICT_EUPHONIC"
         mixed = admin.put("/v1/recorders", json={"device": BOOTH, "recording_ids": [*ids, elsewhere["id"]]})
         assert (mixed.status_code, "another recorder" in mixed.text) == (400, True)
+        assert admin.put("/v1/recorders", json={"recording_ids": ids}).status_code == 400
 
         with grpc.insecure_channel(real_suite.address("gateway", "grpc")) as channel:
             stranger, request = (

@@ -1,7 +1,7 @@
 """Real voices of the speakers who are not held out, with each frame's kind and pitch.
 
-labels.npz is model-labelled. For each recording it has two rows with a value every 20 ms: one of LABELS, and the pitch
-in tenths of a hertz. They come from a detector of hand-set rules, run on the clean originals.
+labels.npz is model-labelled. For each recording it has three rows with a value every 20 ms: one of LABELS, and two
+fundamentals in tenths of a hertz. They come from a detector of hand-set rules, run on the clean originals.
 """
 
 from dataclasses import dataclass
@@ -38,13 +38,15 @@ LABELS = {
     "halves": one_of(HALVES),
     "thirds": one_of(THIRDS),
     "deeper subharmonics": one_of(ROUGH, HALVES, THIRDS),
-    "pair": ANY,
+    "pair": one_of(PAIR),
 }
+PAIRS = ("138-a_n", "2237-a_n", "voice189")
+"""Their spectrograms clearly show two oscillators."""
 UNCLEAR = (
-    "138-a_n", "1453-a_n", "1500-a_n", "1803-a_n", "2237-a_n", "voice128", "voice189", "pvqdPT053", "pvqdPT108",
-    "Roughness_sample07_f_v_level2", "Roughness_sample09_f_v_level3",
+    "1453-a_n", "1500-a_n", "1803-a_n", "voice128", "pvqdPT053", "pvqdPT108", "Roughness_sample07_f_v_level2",
+    "Roughness_sample09_f_v_level3",
 )  # fmt: skip
-"""These may hold two oscillators. They stay out, so that they can show what the network makes of real ones."""
+"""These may hold two, and stay out."""
 SHORTEST_STEADY_FRAMES = 40
 
 
@@ -54,22 +56,22 @@ class Carrier:
     """At FINE_HZ."""
     allowed: np.ndarray
     pitch_hz: np.ndarray
+    second_hz: np.ndarray
 
     def __getitem__(self, frames):
-        return Carrier(
-            self.samples[2 * STEP * frames.start : 2 * STEP * frames.stop], self.allowed[frames], self.pitch_hz[frames]
-        )
+        samples = self.samples[2 * STEP * frames.start : 2 * STEP * frames.stop]
+        return Carrier(samples, self.allowed[frames], self.pitch_hz[frames], self.second_hz[frames])
 
 
 def real_carriers():
-    """By pool: whole `vowels`, `rough` ones, recordings with `speech`, `talk` alone, and `steady` stretches."""
-    pools = {name: [] for name in ("vowels", "rough", "speech", "talk", "steady")}
+    """By pool: whole `vowels`, `rough` ones, recordings with `speech`, `talk` alone, `steady` stretches and `pairs`."""
+    pools = {name: [] for name in ("vowels", "rough", "speech", "talk", "steady", "pairs")}
     labels, trials = np.load(Path(__file__).with_name("labels.npz")), labelled_trials()
     for row in voices.recordings():
         folder, name = row["path"].parent.name, row["path"].stem
         if row["is_held_out"] or name in UNCLEAR:
             continue
-        codes, tenths = labels[f"{folder}/{name}"]
+        codes, tenths, second = labels[f"{folder}/{name}"]
         allowed = np.array(list(LABELS.values()))[codes]
         is_irregular = codes == list(LABELS).index("irregular")
         has_speech = folder in ("svd-sentences", "examinations")
@@ -80,7 +82,13 @@ def real_carriers():
         for channel in channels.T[: 1 + name.endswith("_n")]:  # A second is an electroglottograph's.
             samples = resample(resample(channel - channel.mean(), rate_hz, 8000), 8000, FINE_HZ)
             samples = np.pad(samples, (0, 2 * STEP))[: 2 * STEP * len(codes)]
-            carrier = Carrier(samples / samples.std(), allowed, np.where(tenths > 0, tenths / 10, np.nan))
+            carrier = Carrier(
+                samples / samples.std(), allowed, *(np.where(each > 0, each / 10, np.nan) for each in (tenths, second))
+            )
+            if name in PAIRS:
+                allowed[allowed != one_of(PAIR)] = ANY
+                pools["pairs"].append(carrier)
+                continue
             if has_speech or folder == "pvqd":  # Long recordings count for more.
                 pools["speech"] += [carrier] * (1 + len(codes) // 300)
             if folder == "svd-sentences":

@@ -118,6 +118,9 @@ class Scene:
 
     def faintly_added(self):
         first, second = self.voice(1), self.voice(self.ratio())
+        if self.chance(0.5):
+            wave = sine(cycles(self.random, first.pitch_hz * self.random.uniform(0.07, 1.5)))
+            return first.sounding(self.swung(first, self.random.uniform(0.03, 0.12) * wave))
         return first.sounding(first.samples + gain(self.random.uniform(-38, -25)) * second.samples)
 
     def locked(self):
@@ -209,11 +212,24 @@ class Scene:
     def body_cover(self):
         run = pick(self.random, self.pools["uneven_folds" if self.chance(0.7) else "even_folds"])
         speed = np.clip(self.pitch_hz / run.pitch_hz[0], 0.7, 1.6) * self.course(0.1)
-        flow = sources.replayed(
-            self.random, Carrier(signal.resample_poly(run.samples, 2, 1), run.allowed, run.pitch_hz), speed
-        )
-        voice = replace(flow, second_hz=run.second_hz[0] * speed)
-        return self.breathy(voice.sounding(sources.radiated(flow.samples, self.tract)), 6, 35)
+        carrier = Carrier(signal.resample_poly(run.samples, 2, 1), run.allowed, run.pitch_hz, run.second_hz)
+        flow = sources.replayed(self.random, carrier, speed)
+        return self.breathy(flow.sounding(sources.radiated(flow.samples, self.tract)), 6, 35)
+
+    def never_closing(self):
+        """Folds that swing apart give little but their fundamentals, and breath that pulses with the flow."""
+        random, gate = self.random, self.episode() * self.chance(0.7)
+        pitch_hz = np.clip(self.pitch_hz, 90, 500) * self.course(0.08) * sources.wavering(random, self.frames)
+        ratio = random.uniform(1.1, 1.45) ** random.choice([-1, 1])
+        second_hz = pitch_hz * ratio * sources.wavering(random, self.frames)
+        first, second = (sine(cycles(random, each, random.uniform(0.5, 3))) for each in (pitch_hz, second_hz))
+        swell = to_samples(np.exp(random.uniform(0, 0.35) * drift(random, self.frames, 4)))
+        width = first + gain(random.uniform(-9, 2)) * second * swell * self.ramped(gate)
+        flow = (width + random.uniform(0.8, 2.5)).clip(0) ** random.uniform(1, 1.7)
+        breath = sources.breath(random, self.length, self.tract) * (flow + random.uniform(0.2, 2) * flow.mean())
+        upper = gain(random.uniform(-25, 0)) * sources.radiated(flow, self.tract)
+        samples = unit(flow) + upper + gain(random.uniform(-14, 0)) * unit(breath)
+        return self.paired(Voice.of(samples, one_of(REGULAR), pitch_hz), samples, gate, second_hz)
 
     def single(self):
         voice = self.voice(self.course(0.5))
@@ -275,6 +291,9 @@ class Scene:
         speed = np.exp(self.random.normal(0, 0.12)) * self.course(0.1 * (pool != "speech"))
         return sources.replayed(self.random, pick(self.random, self.pools[pool]), speed)
 
+    def real_pair(self):
+        return self.real("pairs")
+
     def real_rough(self):
         return self.real("rough")
 
@@ -298,7 +317,8 @@ class Scene:
 
 
 SHARES = {
-    Scene.added: 19, Scene.added_to_speech: 3, Scene.modulated: 8, Scene.two_folds: 8, Scene.locked: 2.5, Scene.body_cover: 2,
-    Scene.single: 17, Scene.subharmonic: 9, Scene.pitch_break: 6, Scene.rough: 6, Scene.faintly_added: 1,
-    Scene.real: 10, Scene.real_rough: 7, Scene.speech: 8, Scene.no_voice: 6,
+    Scene.added: 20, Scene.added_to_speech: 3, Scene.modulated: 8, Scene.two_folds: 8, Scene.locked: 2.5,
+    Scene.body_cover: 2, Scene.single: 17, Scene.subharmonic: 9, Scene.pitch_break: 6, Scene.rough: 6,
+    Scene.never_closing: 5, Scene.real_pair: 2.5,
+    Scene.faintly_added: 2, Scene.real: 10, Scene.real_rough: 7, Scene.speech: 8, Scene.no_voice: 6,
 }  # fmt: skip

@@ -75,7 +75,12 @@ def replayed(random, carrier, speed):
     frames = whole[STEP // 2 :: STEP] // (2 * STEP)
     samples = before + (carrier.samples[whole + 1] - before) * (places - whole).astype(np.float32)
     pitch_hz = carrier.pitch_hz[frames] * speed
-    return Voice.of(samples, carrier.allowed[frames] | (pitch_hz < LOWEST_HZ) * one_of(ROUGH), pitch_hz)
+    return Voice.of(
+        samples,
+        carrier.allowed[frames] | (pitch_hz < LOWEST_HZ) * one_of(ROUGH),
+        pitch_hz,
+        carrier.second_hz[frames] * speed,
+    )
 
 
 def cycles(random, pitch_hz, jitter_percent=0.0):

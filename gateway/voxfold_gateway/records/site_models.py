@@ -113,8 +113,9 @@ def calibrate(connection: Connection, admin: Caller, calibration: Calibration) -
 
 
 def check_device(device: str) -> None:
-    if len(device) > MAX_DEVICE_LENGTH or not device.isprintable():
-        raise invalid(f"A recorder's name has at most {MAX_DEVICE_LENGTH} printable characters.")
+    """Uploads that name no recorder may come from any, so they cannot share a calibration."""
+    if not 0 < len(device) <= MAX_DEVICE_LENGTH or not device.isprintable():
+        raise invalid(f"Name the recorder as its uploads do, with 1 to {MAX_DEVICE_LENGTH} printable characters.")
 
 
 def set_recorder(

@@ -90,7 +90,7 @@ class MarkedTrial(_message.Message):
     def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., task: _Optional[_Union[TrialTask, str]] = ..., counted: _Optional[bool] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("start_s", "end_s", "task", "counted", "reason", "left_out", "measures", "vowel", "tremor", "absent", "doubtful")
+    __slots__ = ("start_s", "end_s", "task", "counted", "reason", "left_out", "measures", "vowel", "tremor", "absent", "doubtful", "own_speech")
     class AbsentEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -116,6 +116,7 @@ class Trial(_message.Message):
     TREMOR_FIELD_NUMBER: _ClassVar[int]
     ABSENT_FIELD_NUMBER: _ClassVar[int]
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+    OWN_SPEECH_FIELD_NUMBER: _ClassVar[int]
     start_s: float
     end_s: float
     task: TrialTask
@@ -127,7 +128,8 @@ class Trial(_message.Message):
     tremor: Tremor
     absent: _containers.ScalarMap[str, str]
     doubtful: _containers.ScalarMap[str, str]
-    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., task: _Optional[_Union[TrialTask, str]] = ..., counted: _Optional[bool] = ..., reason: _Optional[str] = ..., left_out: _Optional[bool] = ..., measures: _Optional[_Union[VoiceMeasures, _Mapping]] = ..., vowel: _Optional[_Union[HeldVowel, _Mapping]] = ..., tremor: _Optional[_Union[Tremor, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ..., doubtful: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    own_speech: bool
+    def __init__(self, start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., task: _Optional[_Union[TrialTask, str]] = ..., counted: _Optional[bool] = ..., reason: _Optional[str] = ..., left_out: _Optional[bool] = ..., measures: _Optional[_Union[VoiceMeasures, _Mapping]] = ..., vowel: _Optional[_Union[HeldVowel, _Mapping]] = ..., tremor: _Optional[_Union[Tremor, _Mapping]] = ..., absent: _Optional[_Mapping[str, str]] = ..., doubtful: _Optional[_Mapping[str, str]] = ..., own_speech: _Optional[bool] = ...) -> None: ...
 
 class Tremor(_message.Message):
     __slots__ = ("rate_hz", "extent_cents", "extent_db", "regular")

@@ -77,14 +77,16 @@ class ClassifyResponse(_message.Message):
     def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reasons: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., audio_and_video_agree: _Optional[bool] = ..., dysphonia_probability: _Optional[float] = ..., diplophonia_score: _Optional[float] = ..., severity: _Optional[_Union[Severity, _Mapping]] = ...) -> None: ...
 
 class Severity(_message.Message):
-    __slots__ = ("value", "low", "high")
+    __slots__ = ("value", "low", "high", "doubt")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     LOW_FIELD_NUMBER: _ClassVar[int]
     HIGH_FIELD_NUMBER: _ClassVar[int]
+    DOUBT_FIELD_NUMBER: _ClassVar[int]
     value: float
     low: float
     high: float
-    def __init__(self, value: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+    doubt: str
+    def __init__(self, value: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., doubt: _Optional[str] = ...) -> None: ...
 
 class CalibrateRecorderRequest(_message.Message):
     __slots__ = ("device", "voices", "model")

@@ -61,6 +61,7 @@ def analyse(sound: Sound, *speech: Sound, choice: Choice | None = None) -> Analy
     leading = counting.hoarsest_voice(sound, measured)
     held = [each for each in leading if each.trial.task in HELD]
     spoken = counting.own_speech(sound, main.trials, held)
+    spoken_apart = [[] if speakers.is_far_off(each.speech, held) else each.speech for each in others]
     absent = {} if main.spans else {"spans": _why_no_phonation(sound, choice)}
     if sound.quality.snr_db is None:
         absent["quality.snr_db"] = "The recording has no pause with background sound to compare a voice with."
@@ -91,8 +92,8 @@ def analyse(sound: Sound, *speech: Sound, choice: Choice | None = None) -> Analy
         measured=measured,
         several_voices=len(leading) < len(measured),
         speech_files=[
-            replace(each, trials=counting.with_reasons(each.trials, [], each.speech, absent.get("avqi", "")))
-            for each in others
+            replace(each, trials=counting.with_reasons(each.trials, [], own, absent.get("avqi", "")))
+            for each, own in zip(others, spoken_apart, strict=True)
         ],
         quality=replace(sound.quality, clipped_share=max((each.clipped_share for each in measured), default=0)),
         remarks=list(dict.fromkeys(remarks)),

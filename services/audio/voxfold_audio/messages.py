@@ -80,6 +80,7 @@ def _trial_message(each: Measured) -> api.Trial:
         counted=not each.why_not_counted,
         reason=each.why_not_counted,
         left_out=trial.wanted is False,
+        own_speech=each.own_speech,
         **_measures(each.measures, each.vowel if trial.task in HELD else None, each.tremor),
     )
 

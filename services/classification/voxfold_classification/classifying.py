@@ -10,6 +10,7 @@ from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_api.v1.audio_pb2 import AudioAnalysis
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.video_pb2 import VideoAnalysis
+from voxfold_classification.dysphonia.doubts import doubts
 from voxfold_classification.dysphonia.judging import Assessment, Unjudged, assess
 from voxfold_classification.dysphonia.messages import (
     from_message,
@@ -39,7 +40,8 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
     model, used_id = model_of(options.model)
     policy, remarks = read_policy(options), []
     if options.recorder.model_id == used_id:
-        policy = replace(policy, shift=options.recorder.shift)
+        # Volunteers hold no endoscope.
+        policy = policy if video else replace(policy, shift=options.recorder.shift)
     elif options.HasField("recorder") and audio:
         remarks.append("The recorder was calibrated for another model, so that was not applied. Calibrate it again.")
     judged = partial(assess, model=model, policy=policy, filmed=video is not None)
@@ -53,6 +55,7 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
             hoarseness, reasons=[*hoarseness.reasons[:1], *outside_ranges(request.audio), *hoarseness.reasons[1:]]
         )
     joined = join(audio, video, hoarseness, offset_s=offset_s)
+    refit = {"detector_refit": model_id(options.model)} if options.model.HasField("detector") else {}
     spans = [*request.audio.spans, *(span for each in request.audio.speech_files for span in each.spans)]
     return api.ClassifyResponse(
         verdict=f"VERDICT_{joined.judgement.verdict.name}",
@@ -60,8 +63,8 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
         audio_and_video_agree=joined.agree,
         dysphonia_probability=None if joined.probability is None else round(joined.probability, DIGITS),
         diplophonia_score=max((span.score for span in spans if span.HasField("score")), default=None),
-        severity=_severity(request.audio),
-        versions={"verdict": VERSION, "dysphonia_model": used_id},
+        severity=_severity(request.audio, (model is shipped() and policy.shift) or 0, filmed=video is not None),
+        versions={"verdict": VERSION, "dysphonia_model": used_id} | refit,
     )
 
 
@@ -75,11 +78,14 @@ def _shipped_id() -> str:
     return model_id(shipped_model())
 
 
-def _severity(audio: AudioAnalysis) -> api.Severity | None:
-    found = shipped_severity().estimate(read_graded(audio, shipped()))
-    return found and api.Severity(
-        **{name: round(each, 2) for name, each in zip(("value", "low", "high"), found, strict=True)}
-    )
+def _severity(audio: AudioAnalysis, shift: float, *, filmed: bool) -> api.Severity | None:
+    faults = [each for each in doubts(read_voice(audio), shipped(), filmed=filmed, calibrated=True) if each.hoarser]
+    found = shipped_severity().estimate(read_graded(audio, shipped(), shift), sum(each.hoarser for each in faults))
+    if found is None:
+        return None
+    value, low, high = (round(each, 2) for each in found)
+    doubt = f"It may be too high, because {', and '.join(each.cause for each in faults)}." if faults else ""
+    return api.Severity(value=value, low=low, high=high, doubt=doubt)
 
 
 def _heard(audio: AudioAnalysis) -> Finding:

@@ -41,7 +41,7 @@ def calibrate_recorder(request: api.CalibrateRecorderRequest, _: Store) -> api.C
         voice = read_voice(case.audio)
         if voice.version != model.vowel_version or case.audio.versions.get("spans") != DETECTOR_VERSION:
             raise InputError("A recording was analysed by another version than the model needs. Analyse it again.")
-        if (log_odds := model.log_odds(voice)) is not None:
+        if (log_odds := model.log_odds(voice)) is not None and not case.audio.measures.diplophonic_share:
             by_speaker.setdefault(case.speaker or f"\0{number}", []).append(log_odds)
     shift, own = shift_of(by_speaker)
     calibration = RecorderCalibration(

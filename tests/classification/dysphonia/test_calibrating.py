@@ -1,11 +1,17 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
-from test_support.made_findings import CLEAN, HOARSE, corpus, findings
+from test_support import made_findings
+from test_support.made_findings import CLEAN, HOARSE, findings
 from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_classification.classifying import classify
 from voxfold_classification.fitting_call import calibrate_recorder
 from voxfold_phonation.errors import InputError
+
+corpus = partial(made_findings.corpus, deviation=0.33)
+"""The log odds then scatter as those of real healthy voices do."""
 
 
 def judged(audio, **options):
@@ -55,9 +61,10 @@ def test_a_calibration_for_another_model_is_not_applied_and_the_result_says_so()
         (corpus(14, 0), "There are 14"),
         (corpus(10, 0) * 2, "There are 10"),
         (corpus(20, 0, shift=2), "too unlike healthy ones"),
+        ([*corpus(13, 0), *corpus(20, 7, shift=1)[20:]], "much hoarser than the rest"),
         ([*corpus(20, 0), api.LabelledVoice()], "Analyse it again"),
     ],
-    ids=["too few", "the same people twice", "patients", "an old analysis"],
+    ids=["too few", "the same people twice", "patients", "some patients", "an old analysis"],
 )
 def test_volunteers_that_cannot_calibrate_are_refused(voices, cause):
     with pytest.raises(InputError, match=cause):

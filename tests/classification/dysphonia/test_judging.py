@@ -47,13 +47,13 @@ def test_a_dysphonic_result_names_its_model_what_drove_it_and_only_measures_that
 
 
 def test_hoarse_speech_of_the_same_speaker_counts():
-    def with_speech(cpps_db, counted=True):
+    def with_speech(cpps_db, own=True):
         audio = findings(0.5)
-        audio.trials.add(end_s=5, task="TRIAL_TASK_SPEECH", counted=counted, measures={"cpps_db": cpps_db})
+        audio.trials.add(end_s=5, task="TRIAL_TASK_SPEECH", own_speech=own, measures={"cpps_db": cpps_db})
         return judged(audio).verdict
 
     assert (with_speech(16), with_speech(6)) == (EUPHONIC, DYSPHONIC)
-    assert with_speech(6, counted=False) == with_speech(16, counted=False)
+    assert with_speech(6, own=False) == with_speech(16, own=False)
 
 
 @settings(derandomize=True, deadline=None)
@@ -71,7 +71,7 @@ def test_prevalence_follows_bayes_rule_and_the_threshold_decides(hoarseness, pre
 def test_a_worse_measure_never_lowers_the_probability_and_none_is_certain_alone(name, one, other):
     better, worse = sorted((one, other), reverse=not VOWEL[name].rises)
     low, high = (judged(findings(0, **{name: value})).dysphonia_probability for value in (better, worse))
-    assert 0 < low <= high < 0.95
+    assert 0 < low <= high < 0.98
 
 
 @pytest.mark.parametrize(

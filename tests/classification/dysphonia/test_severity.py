@@ -35,6 +35,13 @@ def test_a_voice_without_a_verdict_on_hoarseness_has_a_severity(samples, rate_hz
     assert (result.verdict, result.severity is not None) == ("no_diplophonia", True)
 
 
+def test_a_noisy_room_lowers_the_intervals_floor_and_is_named():
+    voice, pause = vowel(), np.zeros(RATE_HZ)
+    samples = np.r_[pause, voice] + noise(2.2, voice.std() / 2)
+    severity = voxfold.screen(samples, rate_hz=RATE_HZ).to_dict()["severity"]
+    assert (severity["low"], "background" in severity["doubt"]) == (0, True)
+
+
 def test_noise_has_none():
     assert voxfold.screen(noise(2, 0.1), rate_hz=RATE_HZ).severity is None
 

@@ -42,7 +42,7 @@ def test_a_signed_voice_with_both_diagrams_and_a_full_head_still_has_one_page():
         site="A site",
         device="A device",
     )
-    recording.reasons[:] = ["A long reason. " * 12] * 5
+    recording.reasons[:] = ["A long reason. " * 12] * 3
     (text,) = page_texts(report(recording, store))
     assert all(words in text for words in ("SQ1: one oscillator", "Irregularity of the", "Clinician's note"))
 

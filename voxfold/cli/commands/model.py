@@ -163,10 +163,11 @@ def recorder(
         write_file(out, write_model(calibrated_model(chosen, found)))
         advice = f"Wrote {out}. Give it to `voxfold screen --model` for this recorder's files."
     elif device is not None and not (out or model):
+        site_models.check_device(device)
         with site_database(data, site) as database:
             found = calibration_from(files, device, database.transact(site_models.options, site).model)
             database.transact(site_models.set_recorder, operator(site), device, found)
-        advice = "It holds for the next uploads that name this device."
+        advice = f"It holds for the next uploads whose device is exactly {device!r}."
     else:
         raise typer.BadParameter("Give --device for a suite, with its --data; or --out MODEL.json, with any --model.")
     print(to_json(found) if as_json else f"{calibration_words(found)} {advice}")

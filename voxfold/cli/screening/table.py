@@ -70,7 +70,9 @@ def _findings(recording: Recording, most_trials: int) -> list[str]:
     audio, video = recording.audio, recording.video
     lines = list(recording.reasons[:1]) if outcome_word(recording) in EXPLAINED else []
     if grade := stated(recording, "severity"):
-        lines.append(f"severity {grade.value:.1f} of 3 (probably {grade.low:.1f} to {grade.high:.1f})")
+        lines.append(
+            f"severity {grade.value:.1f} of 3 (probably {grade.low:.1f} to {grade.high:.1f}). {grade.doubt}".strip(". ")
+        )
     lines += _span_lines(audio.spans, "sound: " if video.frames else "") + _span_lines(video.spans, "video: ")
     for name, spans in diplophonic_speech(audio).items():
         lines += _span_lines(spans, f"{name}: ")

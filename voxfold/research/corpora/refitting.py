@@ -15,7 +15,7 @@ from voxfold_analysis.model_file import model_id
 from voxfold_api.v1.corpus_pb2 import RefittedDetector, ValidationReport
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.span_pb2 import DetectorRefit
-from voxfold_api.v1.verdict_pb2 import FitModelRequest
+from voxfold_api.v1.verdict_pb2 import ClassificationOptions, FitModelRequest
 from voxfold_audio.reading import read_voice, sound_of
 from voxfold_audio.spans.refitting import Moments, moments_of, refit
 from voxfold_classification.fitting_call import fit_model
@@ -23,7 +23,7 @@ from voxfold_classification.statistics.cases import speaker_folds, speaker_numbe
 from voxfold_classification.statistics.diagnostic import count_outcomes, diagnostic_table
 from voxfold_media.store import NamedFiles
 from voxfold_phonation.errors import InputError
-from voxfold_phonation.tuning import DETECTOR_VERSION, Tuning
+from voxfold_phonation.tuning import DETECTOR_VERSION, THRESHOLD, Tuning
 
 FEWEST_SPEAKERS = 10
 """With diplophonia, and without it."""
@@ -31,9 +31,13 @@ FOLDS = 5
 
 
 def refitted_model(
-    request: FitModelRequest, cases: Sequence[Case], report: ValidationReport, tuning: Tuning
+    request: FitModelRequest, cases: Sequence[Case], report: ValidationReport, options: ClassificationOptions
 ) -> DysphoniaModel | None:
-    """Fit what the labels allow, and enter in the report how each part did, or why it is missing."""
+    """Fit what the labels allow, and enter in the report how each part did, or why it is missing.
+
+    A part that was not fitted is taken from the model of `options`.
+    """
+    tuning, given = Tuning(options.diplophonia_threshold or THRESHOLD), options.model
     asked, data = questions(cases), f"{request.data} Corpus {report.corpus_id}.".strip()
     model = DysphoniaModel(name=request.name, card={"data": data, "voxfold": version("voxfold")})
     voices = [
@@ -50,9 +54,14 @@ def refitted_model(
     try:
         model.detector.CopyFrom(_refitted_detector(asked["diplophonia"], report, tuning))
     except InputError as error:
-        report.remarks.append(f"The detector of diplophonia stays as shipped. {error}")
+        report.remarks.append(f"The detector of diplophonia was not refitted. {error}")
     if not (model.regressions or model.HasField("detector")):
         return None
+    if given.regressions and not model.regressions:
+        judging = {field.name: value for field, value in given.ListFields() if field.name not in ("name", "detector")}
+        model.MergeFrom(DysphoniaModel(**judging))
+    if given.HasField("detector") and not model.HasField("detector"):
+        model.detector.CopyFrom(given.detector)
     report.refitted.id = model_id(model)
     return model
 

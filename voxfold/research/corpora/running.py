@@ -84,7 +84,6 @@ def validate_corpus(
     from voxfold.research.corpora.validation import validate
     from voxfold_analysis.model_file import check_name, write_model
     from voxfold_api.v1.recording_pb2 import AnalysisSettings
-    from voxfold_phonation.tuning import THRESHOLD, Tuning
 
     if refit:
         check_name(refit.name)
@@ -99,7 +98,7 @@ def validate_corpus(
     write_file(out / "cases.csv", cases_csv(cases))
     with showing_progress("Making the report"):
         report = validate(corpus.manifest, cases, options, rule=rule, seed=seed)
-    model = refitted_model(refit, cases, report, Tuning(options.diplophonia_threshold or THRESHOLD)) if refit else None
+    model = refitted_model(refit, cases, report, options) if refit else None
     with showing_progress("Drawing the report"):
         page = report_html(report, cases)
     # Protobuf's maps come in any order, and a rerun should give the same bytes.
@@ -109,6 +108,9 @@ def validate_corpus(
     if model:
         files[model_name := f"{report.refitted.id}.json"] = write_model(model)
         advice.append(f"To use the model in a suite, run: voxfold model activate {out / model_name} --data DIR")
+        advice.append("It then replaces all of the site's own model. To keep a part of that, give it as --model.")
+        if model.HasField("detector") and options.diplophonia_threshold:
+            advice.append(f"Use it with the threshold of diplophonia {options.diplophonia_threshold:g}.")
     for name, content in files.items():
         write_file(out / name, content)
     if as_json:

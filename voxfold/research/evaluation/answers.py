@@ -97,8 +97,11 @@ def correlate(
     file: Path, rating: str, features: Sequence[str], speaker: str | None, output: Output, **options: Any
 ) -> None:
     with opened_sheet(file, [rating, speaker or SPEAKER, *features]) as sheet:
-        ratings, *measures = (api.CaseValues(name=name, values=sheet.numbers(name)) for name in (rating, *features))
-        speakers = speakers_of(sheet, speaker, np.ones(len(sheet), bool))
+        rated = ~np.isnan(sheet.numbers(rating))
+        ratings, *measures = (
+            api.CaseValues(name=name, values=sheet.numbers(name)[rated]) for name in (rating, *features)
+        )
+        speakers = speakers_of(sheet, speaker, rated)
     response = calls.correlate(api.CorrelateRequest(ratings=ratings, measures=measures, speakers=speakers, **options))
     output.show(response, wording.correlation_blocks(response), [] if speakers else [OWN_SPEAKERS])
     if output.plot:

@@ -75,7 +75,7 @@ def site_blocks(site: SiteModels) -> list[Block]:
     ]
     recorders = [
         [
-            found.device or "(none named)",
+            found.device,
             _day(each.calibrated_at),
             str(found.volunteers),
             f"{found.shift:+.2f}",

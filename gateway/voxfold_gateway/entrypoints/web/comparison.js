@@ -34,6 +34,12 @@ function caveats(/** @type {Visit[]} */ visits) {
   for (const name of /** @type {const} */ (["prevalence", "threshold"])) {
     compare(`The site's ${name} differs`, ({ settings }) => String(settings.classification?.[name] ?? 0.5));
   }
+  compare("The threshold of diplophonia differs", ({ settings }) => String(settings.classification?.diplophonia_threshold ?? "the shipped one"));
+  compare("The detector differs", ({ versions }) => versions?.detector_refit ?? "the shipped one");
+  compare("The recorder's calibration differs", ({ settings }) => {
+    const { recorder } = settings.classification ?? {};
+    return recorder ? `a shift of ${(recorder.shift ?? 0).toFixed(2)}` : "none";
+  });
   const [before, after] = visits.map(({ views }) => views.versions ?? {});
   const changed = Object.keys(before).filter((name) => name in after && before[name] !== after[name]).sort();
   if (changed.length) {

@@ -8,8 +8,6 @@ import { day, fileName, moment, outcomeOf, quoted } from "./words.js";
 const PATH = "/v1/recorders";
 const LISTED = 500;
 
-const nameOf = (device) => (device ? quoted(device) : "No recorder named");
-
 /** @param {CalibratedRecorder} recorder @param {SiteModels} site */
 function standing(recorder, site) {
   if (!recorder) return h("span", { class: "badge warning" }, "Not calibrated");
@@ -27,15 +25,15 @@ function standing(recorder, site) {
 export async function show(main, /** @type {Context} */ { session, signal }) {
   const [done, list] = [h("div", { role: "status" }), h("div")];
   const { recordings = [] } = await api(`/v1/recordings?page_size=${LISTED}`, { signal });
-  const finished = recordings.filter((each) => each.verdict);
+  const finished = recordings.filter((each) => each.verdict && each.device);
 
   async function set(device, ids, words) {
     draw(await api(PATH, { method: "PUT", json: /** @satisfies {SetRecorderRequest} */ ({ device, recording_ids: ids }) }));
-    put(done, notice("", nameOf(device), `: ${words} Earlier results stay as they are until you analyse them again.`));
+    put(done, notice("", quoted(device), `: ${words} Earlier results stay as they are until you analyse them again.`));
   }
 
   function askToCalibrate(device) {
-    const own = finished.filter((each) => (each.device ?? "") === device);
+    const own = finished.filter((each) => each.device === device);
     const boxes = own.map((each) => h("input", { type: "checkbox", value: each.id, onchange: count }));
     const chosen = () => boxes.filter((box) => box.checked).map((box) => box.value);
     const tally = h("p", { class: "muted", role: "status" });
@@ -53,35 +51,35 @@ export async function show(main, /** @type {Context} */ { session, signal }) {
     }
     count();
     modal("Calibrate this recorder", "Calibrate", calibrate,
-      h("p", {}, nameOf(device), ". Tick every healthy volunteer, also those whom voxfold called dysphonic, and no patient."),
+      h("p", {}, quoted(device), ". Tick every healthy volunteer, also those whom voxfold called dysphonic, and no patient."),
       h("div", { class: "scrolling" }, table({}, ["Volunteer or file", "Uploaded", "Verdict"], rows)), tally);
   }
 
   function draw(/** @type {SiteModels} */ site) {
-    const calibrated = new Map((site.recorders ?? []).map((each) => [each.calibration.device ?? "", each]));
-    const used = new Set(finished.map((each) => each.device ?? ""));
+    const calibrated = new Map((site.recorders ?? []).map((each) => [each.calibration.device, each]));
+    const used = new Set(finished.map((each) => each.device));
     const row = (device) => {
       const forget = () => set(device, [], "no longer calibrated.");
-      const button = (label, onclick) => h("button", { class: "quiet", "aria-label": `${label} ${device}`.trim(), onclick }, label);
+      const button = (label, onclick) => h("button", { class: "quiet", "aria-label": `${label} ${device}`, onclick }, label);
       return h("tr", {},
-        h("td", {}, nameOf(device)),
+        h("td", {}, quoted(device)),
         h("td", {}, standing(calibrated.get(device), site)),
         h("td", { class: "number" },
           used.has(device) && button("Calibrate", () => askToCalibrate(device)),
-          calibrated.has(device) && button("Remove", () => modal("Remove the calibration", "Remove", forget, h("p", {}, nameOf(device))))));
+          calibrated.has(device) && button("Remove", () => modal("Remove the calibration", "Remove", forget, h("p", {}, quoted(device))))));
     };
     const devices = [...new Set([...calibrated.keys(), ...used])].sort();
     put(list, card("Calibrations", devices.length
       ? h("div", { class: "scrolling-across" }, table({}, ["Recorder", "Standing", h("td")], devices.map(row)))
-      : h("p", { class: "muted" }, "A recorder appears here once it has sent a recording.")));
+      : h("p", { class: "muted" }, "A recorder appears here once an upload or a live take has named it.")));
   }
 
   draw(await api("/v1/models", { signal }));
   put(main, h("div", { class: "stack" },
     h("div", { class: "title" }, h("h1", {}, "Recorders"), h("p", { class: "facts muted" }, `Site ${session.site}`)),
     h("p", {},
-      "Each microphone and room makes voices measure a little differently. Until a recorder is calibrated, voxfold withholds " +
-      "its borderline results. Record about 20 adults with healthy voices on it, just as you record patients, and then choose " +
+      "Each microphone and room makes voices measure a little differently. Until a recorder is calibrated, the shipped model " +
+      "withholds its borderline results. Record about 20 adults with healthy voices on it, just as you record patients, and then choose " +
       "their recordings here. Calibrate again when the microphone or the room changes."),
     done, list));
 }

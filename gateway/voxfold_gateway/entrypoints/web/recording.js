@@ -49,6 +49,9 @@ function heading(recording, history, session, reopen) {
       ]));
 }
 
+const severityLine = (/** @type {Severity} */ { value, low, high, doubt }) =>
+  `Severity ${value.toFixed(1)} on a scale of 0 to 3, probably ${low.toFixed(1)} to ${high.toFixed(1)}${doubt ? ", but it may be too high" : ""}.`;
+
 /** A signed verdict leads, and the machine's stays beneath it with its reasons. */
 function verdictCard(/** @type {Recording} */ recording) {
   const { review } = recording;
@@ -63,6 +66,7 @@ function verdictCard(/** @type {Recording} */ recording) {
     h("div", {},
       holds !== machine && h("h3", {}, `The machine's verdict was ${OUTCOME_NAMES[machine].toLowerCase()}`),
       deciding && h("p", { class: "deciding" }, deciding),
+      recording.severity && h("p", {}, severityLine(recording.severity)),
       further.map((reason) => h("p", {}, reason)),
       holds === machine && MEANINGS[machine] && h("p", { class: "muted" }, MEANINGS[machine])));
 }

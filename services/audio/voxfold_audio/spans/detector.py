@@ -21,6 +21,10 @@ from voxfold_phonation.tuning import SHIPPED_TUNING, Tuning
 SHORTEST_SERIES = 4
 SHORTEST_SPAN = 6
 """In frames. A shorter change of kind is within the blur of the windows."""
+CLOSEST_PAIR = 0.03
+"""Tracks whose ratio is this near to a whole number follow one series."""
+SURE_OF_VOICE = 0.15
+"""Sound without a pitch is phonation only where the network gives noise a lower probability than this."""
 JUMP = 0.15
 """A greater step in log frequency between two frames starts a new run."""
 
@@ -56,7 +60,7 @@ def find_spans(samples: Floats, rate_hz: int, tuning: Tuning = SHIPPED_TUNING) -
     loud = gates(frames.levels_db(), heard.is_voice)
     if loud is None:
         return []
-    scores = scores_of(heard.pair_log_odds) * loud.series
+    scores = _scores(heard.pair_log_odds) * loud.series
     kinds, tracks_hz = _kinds_and_tracks(
         heard, scores >= tuning.threshold, min(logit(tuning.threshold), 0), loud.series
     )
@@ -84,8 +88,10 @@ def pair_log_odds(reading: Reading) -> Floats:
     return np.asarray(reading.kinds[:, PAIR] - logsumexp(reading.kinds[:, :PAIR], axis=1))
 
 
-def scores_of(log_odds: Floats) -> Floats:
-    return np.asarray(expit(uniform_filter1d(log_odds.astype(float), SCORE_FRAMES)))
+def _scores(log_odds: Floats) -> Floats:
+    """Near either end, a frame has the score of the first or last whole stretch."""
+    means, reach = uniform_filter1d(log_odds.astype(float), SCORE_FRAMES), min(SCORE_FRAMES, len(log_odds) - 1) // 2
+    return np.asarray(expit(np.pad(means[reach : len(means) - reach], reach, "edge")))
 
 
 def _heard(reading: Reading, tuning: Tuning) -> tuple[Floats, Bools, Ints, Floats]:
@@ -95,12 +101,11 @@ def _heard(reading: Reading, tuning: Tuning) -> tuple[Floats, Bools, Ints, Float
     # The least weight keeps a track on the network's best guess where a site's threshold asks for one.
     weights = np.maximum(np.stack([pitched, *[expit(log_odds)] * 2], axis=1), 0.05)
     series = uniform_filter1d(shares[:, REGULAR:], SHORTEST_SPAN - 1, axis=0).argmax(axis=1)
-    return (
-        log_odds,
-        (shares[:, NO_VOICE] < 0.5) | (log_odds > 0),
-        (1 + series) * (pitched > 0.5),
-        tracks.tracks_hz(reading.pitches, weights),
-    )
+    tracks_hz = tracks.tracks_hz(reading.pitches, weights)
+    ratios = tracks_hz[:, 1:].max(axis=1) / tracks_hz[:, 1:].min(axis=1)
+    log_odds = np.where(np.abs(ratios / np.rint(ratios) - 1) < CLOSEST_PAIR, np.minimum(log_odds, 0), log_odds)
+    is_voice = (shares[:, NO_VOICE] < SURE_OF_VOICE) | (pitched > 0.5) | (log_odds > 0)
+    return log_odds, is_voice, (1 + series) * (pitched > 0.5), tracks_hz
 
 
 def _kinds_and_tracks(heard: _Heard, is_sure: Bools, least_log_odds: float, is_loud: Bools) -> tuple[Ints, Floats]:
@@ -110,7 +115,9 @@ def _kinds_and_tracks(heard: _Heard, is_sure: Bools, least_log_odds: float, is_l
     is_likely = heard.pair_log_odds > least_log_odds
     for start, end in runs((is_likely | is_sure) & is_loud):
         if is_sure[start:end].any():
-            kinds[start:end], tracks_hz[start:end] = _DIPLOPHONIC, np.sort(heard.tracks_hz[start:end, 1:])
+            lacking = max(SHORTEST_SPAN - (end - start) + 1, 0) // 2
+            pair = slice(max(start - lacking, 0), end + lacking)
+            kinds[pair], tracks_hz[pair] = _DIPLOPHONIC, np.sort(heard.tracks_hz[pair, 1:])
         elif end - start >= SHORTEST_SPAN:
             kinds[start:end] = _IRREGULAR
     has_series = (kinds == _REGULAR) | (kinds == _SUBHARMONIC)

@@ -66,7 +66,7 @@ def with_reasons(
             return "It holds too little phonation."
         return APART[each.trial.task] if measured else "Only speech goes into the AVQI. The verdict heeds it."
 
-    return [replace(each, why_not_counted=why_not(each)) for each in trials]
+    return [replace(each, why_not_counted=why_not(each), own_speech=each in spoken) for each in trials]
 
 
 def remarks(measured: Sequence[Measured], leading: Sequence[Measured]) -> list[str]:

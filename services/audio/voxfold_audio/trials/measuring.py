@@ -32,6 +32,7 @@ class Measured:
     clipped_share: float
     measures: Measures
     why_not_counted: str = ""
+    own_speech: bool = False
 
 
 @dataclass(frozen=True, eq=False)

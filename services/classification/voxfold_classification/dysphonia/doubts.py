@@ -24,7 +24,7 @@ scatter to both sides, which depends on where the microphone stands."""
 BORDERLINE_MARGIN, MARGIN_PER_UNFAMILIARITY, MOST_UNFAMILIAR_MARGIN = 0.1, 0.7, 1.5
 """Other recorders make healthy voices seem hoarser, the more so the less they sound like those of the fit."""
 UNCALIBRATED = "it is borderline and this recorder has not been calibrated with healthy volunteers"
-MARGIN_PER_SUPPRESSION, MOST_SUPPRESSION_MARGIN = 0.7, 3.0
+LEAST_SUPPRESSION, MARGIN_PER_SUPPRESSION, MOST_SUPPRESSION_MARGIN = 0.5, 0.8, 3.5
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ def doubts(voice: Voice, model: Model, *, filmed: bool, calibrated: bool) -> lis
 def suppression_margin(voice: Voice, model: Model) -> float:
     """A suppressor takes a steady vowel for noise, and leaves it fading and rough."""
     log_odds = model.suppressed.log_odds(voice) if model.suppressed else 0
-    return min(MARGIN_PER_SUPPRESSION * max(log_odds, 0), MOST_SUPPRESSION_MARGIN)
+    return min(MARGIN_PER_SUPPRESSION * log_odds, MOST_SUPPRESSION_MARGIN) if log_odds > LEAST_SUPPRESSION else 0

@@ -23,7 +23,7 @@ MEASURE_SETS = (
     PITCHED,
     ("mid_hnr_db",),
 )
-RIDGE, RIDGE_PER_BAND_STATISTIC = 2.0, 0.4
+RIDGE, RIDGE_PER_BAND_STATISTIC = 2.0, 0.25
 FEWEST_OF_A_GROUP = 10
 """A regression is left out if fewer healthy or pathological voices have its measures."""
 WIDE_BAND_HZ = 5000

@@ -17,7 +17,7 @@ from voxfold_classification.dysphonia.judging import Policy
 from voxfold_classification.dysphonia.model import Model, Regression, Scope, Term, Voice
 from voxfold_classification.dysphonia.trials import HeldTrial
 from voxfold_phonation.errors import InputError
-from voxfold_phonation.tasks import HELD, Task
+from voxfold_phonation.tasks import HELD
 
 if TYPE_CHECKING:
     from voxfold_api.v1.gateway_pb2 import Calibration
@@ -55,14 +55,15 @@ def read_voice(audio: AudioAnalysis, trial: Trial | None = None) -> Voice:
     )
 
 
-def read_graded(audio: AudioAnalysis, model: Model) -> dict[str, float]:
+def read_graded(audio: AudioAnalysis, model: Model, shift: float = 0) -> dict[str, float]:
     """What severity rests on: the measured trials and the speaker's own speech, and the shipped model's log odds."""
     speech, voice = _own_speech(audio), read_voice(audio)
     vowels = [each for each in audio.trials if each.counted and task_of(each.task) in HELD]
-    if not vowels:
-        speech = speech or [each for each in audio.trials if task_of(each.task) is Task.SPEECH and not each.left_out]
     found = {"vowel_cpps_db": mean_measure(vowels, "cpps_db"), "speech_cpps_db": mean_measure(speech, "cpps_db")}
-    found |= {"gne": mean_measure([*vowels, *speech], "gne"), "log_odds": model.log_odds(voice)}
+    found |= {
+        "gne": mean_measure([*vowels, *speech], "gne"),
+        "log_odds": (log_odds := model.log_odds(voice)) and log_odds - shift,
+    }
     if suppression_margin(voice, model) > 1 or not (found["vowel_cpps_db"] or found["speech_cpps_db"]):
         found = {"doubtful_cpps_db": mean_measure([*vowels, *speech], "cpps_db", doubtful=True)}
     return {name: value for name, value in found.items() if value is not None}
@@ -82,7 +83,7 @@ def mean_measure(trials: Sequence[Trial], name: str, *, doubtful: bool = False) 
 
 def _own_speech(audio: AudioAnalysis) -> list[Trial]:
     trials = [*audio.trials, *(each for file in audio.speech_files for each in file.trials)]
-    return [each for each in trials if each.counted and task_of(each.task) is Task.SPEECH]
+    return [each for each in trials if each.own_speech]
 
 
 def read_trials(audio: AudioAnalysis) -> list[HeldTrial]:

@@ -48,15 +48,22 @@ class SeverityModel:
         mean = (weights @ found + self.usual_grade * self.grade_deviation**-2) / precision
         return float(mean), self.widening / math.sqrt(precision)
 
-    def estimate(self, values: Mapping[str, float]) -> tuple[float, float, float] | None:
-        """The grade and its interval, from 0 to WORST_GRADE. None without any of the measures."""
+    def estimate(self, values: Mapping[str, float], hoarser: float = 0) -> tuple[float, float, float] | None:
+        """The grade and its interval, from 0 to WORST_GRADE. None without any of the measures.
+
+        `hoarser` is how much the recording's faults may have added, in log odds of dysphonia.
+        """
         if self.lines.keys().isdisjoint(values):
             return None
         mean, deviation = self.grade(values)
         value, margin = _on_scale(mean), float(ndtri((1 + COVERAGE) / 2)) * deviation
         # A voice beyond an end of the scale is no surer to be rated at that end than one just inside it.
         centre = min(max(mean, 0), WORST_GRADE)
-        return value, min(max(centre - margin, 0), value), max(min(centre + margin, WORST_GRADE), value)
+        return (
+            value,
+            min(max(centre - margin - hoarser / self.lines["log_odds"].slope, 0), value),
+            max(min(centre + margin, WORST_GRADE), value),
+        )
 
 
 def _on_scale(grade: float) -> float:
