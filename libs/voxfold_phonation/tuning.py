@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-THRESHOLD = 0.8
+THRESHOLD = 0.6
 """The least score that is called diplophonic. It was set on the speakers who are not held out."""
 DETECTOR_VERSION = "3"
 """Raise it with the network's weights: a site's refit holds only for the network that it was made on."""

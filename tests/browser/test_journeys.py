@@ -75,7 +75,7 @@ def test_a_voice_is_heard_reviewed_compared_and_becomes_a_corpus(real_suite, sig
     report = page.request.get(real_suite.url + page.get_by_role("link", name="Report").get_attribute("href"))
     assert report.body().startswith(b"%PDF")
 
-    (span,) = listen(page, "Play the span 0.5")
+    (span,) = listen(page, "Play the span 0.6")
     assert (span["from"], span["from"] + span["length"]) == pytest.approx((0.6, 1.5), abs=0.05)
     (first,), (second,) = (listen(page, f"Play the {which} oscillator") for which in ("first", "second"))
     assert strength(first, 190) > 5 * strength(first, 245)

@@ -127,7 +127,8 @@ def test_anvil_labels_made_in_slow_motion_are_placed_by_the_video_tier(freeze, t
 def test_one_command_gives_a_report_that_its_manifest_gives_again(clinic, tmp_path):
     first = corpus("validate", clinic / "labels.csv", "--out", tmp_path / "first", "--refit", "north")
     report = json.loads((tmp_path / "first" / "report.json").read_text(), parse_constant=pytest.fail)
-    assert (first.exit_code, report["remarks"].pop()[:20]) == (1, "No model was fitted.")
+    of_detector, of_dysphonia = report["remarks"].pop(), report["remarks"].pop()
+    assert (first.exit_code, "10 speakers" in of_detector, "20 healthy" in of_dysphonia) == (1, True, True)
     assert (report["cases"], report["speakers"], report["exclusions"]) == (12, 4, {"examiner": 4, "too_short": 4})
     faultless = {"true_positives": 4, "false_positives": 0, "false_negatives": 0, "true_negatives": 4}
     everyone, critical, *_ = report["questions"]

@@ -72,7 +72,8 @@ def typeset(**report: Any) -> bytes:
 
 
 def _compiled(data: str) -> bytes:
-    return typst.compile(Path(__file__).with_suffix(".typ"), font_paths=fonts(), sys_inputs={"report": data})
+    """It ends with a line break. Orthanc takes any other last byte of a DICOM document for padding, and drops it."""
+    return typst.compile(Path(__file__).with_suffix(".typ"), font_paths=fonts(), sys_inputs={"report": data}) + b"\n"
 
 
 def _take_over_scales(axes: Axes, height_pt: float) -> list[tuple[Any, ...]]:

@@ -136,7 +136,7 @@ def _runs(kinds: Ints, tracks_hz: Floats) -> list[tuple[int, int]]:
 
 def _tidy(kinds: Ints, tracks_hz: Floats) -> None:
     """Let brief runs take the kind of the run that they continue."""
-    for brief_kind in (_SUBHARMONIC, _REGULAR, _IRREGULAR):
+    for brief_kind in (_DIPLOPHONIC, _SUBHARMONIC, _REGULAR, _IRREGULAR):
         for start, end in _runs(kinds, tracks_hz):
             if kinds[start] == brief_kind and end - start < SHORTEST_SPAN:
                 _absorb(kinds, tracks_hz, start, end)
@@ -145,7 +145,10 @@ def _tidy(kinds: Ints, tracks_hz: Floats) -> None:
 def _absorb(kinds: Ints, tracks_hz: Floats, start: int, end: int) -> None:
     kind, f1_hz = kinds[start], tracks_hz[start:end, 0]
     sides = [side for side in (start - 1, end) if 0 <= side < len(kinds) and kinds[side] != _SILENT]
-    if kind == _SUBHARMONIC:
+    if kind == _DIPLOPHONIC:  # For a moment, a track has strayed to a combination tone.
+        for side in [side for side in sides if kinds[side] == kind][:1]:
+            tracks_hz[start:end] = tracks_hz[side]
+    elif kind == _SUBHARMONIC:
         kinds[start:end], tracks_hz[start:end, 1] = _REGULAR, 0
     elif kind == _REGULAR and sides and all(kinds[side] == _SUBHARMONIC for side in sides):
         ratios = tracks_hz[sides, 1] / tracks_hz[sides, 0]
