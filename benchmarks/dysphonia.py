@@ -1,6 +1,7 @@
 """How the shipped models of dysphonia and severity do on the held-out speakers, from the file to the verdict.
 
-With the argument `development` it scores the other speakers, to whom the models were fitted.
+With the argument `development` it scores the other speakers, to whom the models were fitted. Severity is fitted to
+those alone here, unlike the shipped one.
 Real data: the Saarbruecken Voice Database (SVD; Puetzer and Barry; CC BY 4.0), VOICED (Cesari et al. 2018; ODC-By 1.0),
 the Perceptual Voice Qualities Database (PVQD; Walden 2022; CC BY 4.0), and rooms of the MIT impulse response survey
 (Traer and McDermott 2016; CC BY 4.0). The microphones and the noise suppressors are simulated.
@@ -17,13 +18,14 @@ from scipy.optimize import linear_sum_assignment
 
 from test_support import sounds, voices
 from test_support.oracles import praat
-from training import chains
+from training import chains, hoarseness
 from voxfold.console.blocks import print_blocks
 from voxfold.research.evaluation.cards import performance_grid
 from voxfold.research.evaluation.wording import number
 from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_api.v1.statistics_pb2 import Statistic
 from voxfold_classification.classifying import classify
+from voxfold_classification.dysphonia.messages import read_graded, shipped
 from voxfold_classification.fitting_call import calibrate_recorder
 from voxfold_classification.statistics.correlation import correlate
 from voxfold_classification.statistics.roc import area_under_curve
@@ -158,14 +160,10 @@ def other_recorders(rows, random):
         print(f"  {'all':33}{' '.join(key):15}{shares(responses)}")
 
 
-def severity(rows):
-    grades, responses = np.array(list(map(voices.grade, rows))), of_files(rows)
-    given = np.array(
-        [
-            (each.severity.value, each.severity.low, each.severity.high) if each.HasField("severity") else [np.nan] * 3
-            for each in responses
-        ]
-    )
+def severity(rows, model):
+    analyses = [sounds.analysed(row["path"].read_bytes()) for row in rows]
+    grades, responses = np.array(list(map(voices.grade, rows))), list(map(judged, analyses))
+    given = np.array([model.estimate(read_graded(each, shipped())) or [np.nan] * 3 for each in analyses])
     peer = [praat.cpps_db(praat.sound(*soundfile.read(row["path"]))) for row in rows]
     for name, values in (("severity", given[:, 0]), ("Praat's CPPS of the whole file", np.negative(peer))):
         found = correlate(values, grades)
@@ -187,9 +185,10 @@ def main(split="held-out"):
     euphonic = [row for row, each in zip(rows, responses, strict=True) if each.verdict == api.VERDICT_EUPHONIC]
     altered([voices.read(row["file"])[0] for row in euphonic if row["group"] == "healthy"], random)
     other_recorders(rows, random)
+    grades = hoarseness.fitted_severity(shipped(), hoarseness.development("pvqd", "examinations"))
     for name in ("examinations", "pvqd"):
         print(f"PVQD, {len(folder(name))} {'whole examinations' if name == 'examinations' else 'clips'}")
-        severity(folder(name))
+        severity(folder(name), grades)
 
 
 if __name__ == "__main__":

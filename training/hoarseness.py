@@ -1,6 +1,7 @@
 """Fits the shipped models of dysphonia and of severity, and writes them into the classification service.
 
-It needs VOXFOLD_DATA, reads only the speakers who are not held out, and takes about three minutes of one core.
+It needs VOXFOLD_DATA, and takes about three minutes of one core. The model of dysphonia sees no held-out speaker.
+The rated speakers are so few that severity is fitted to all; the benchmark fits it again without the held-out ones.
 """
 
 import json
@@ -124,10 +125,10 @@ def severity_model(grades, values):
     return SeverityModel(lines, round(float(np.nanmean(products)), 3), USUAL_GRADE, GRADE_DEVIATION)
 
 
-def fitted_severity(model):
+def fitted_severity(model, rated):
     """With copies at 8 kHz and clipped ones, whose CPPS is doubtful."""
     rows, values = [], []
-    for row in development("pvqd", "examinations"):
+    for row in rated:
         samples, rate_hz = soundfile.read(row["path"], dtype="float32")
         top = np.quantile(np.abs(samples), 0.93)
         for sound in ((samples, rate_hz), (resample(samples, rate_hz, 8000), 8000), (samples.clip(-top, top), rate_hz)):
@@ -150,7 +151,8 @@ def main():
     folder = Path(messages.__file__).parent
     model, message = dysphonia_model(np.random.default_rng(0))
     (folder / messages.SHIPPED).write_bytes(write_model(message))
-    (folder / severity.SHIPPED).write_text(json.dumps(asdict(fitted_severity(model)), indent=2) + "\n", "utf-8")
+    grades = fitted_severity(model, [row for row in voices.recordings() if row.get("grbas")])
+    (folder / severity.SHIPPED).write_text(json.dumps(asdict(grades), indent=2) + "\n", "utf-8")
     print(message.card.cross_validated)
 
 

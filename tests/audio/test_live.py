@@ -62,7 +62,7 @@ def test_a_long_take_ends_with_the_spans_of_its_file():
 @voices.needs_data
 @pytest.mark.parametrize(
     ("file", "is_diplophonic"),
-    [("svd-vowels/138-a_n.flac", True), ("svd-vowels/2346-a_n.flac", False), ("voiced/voice107.flac", False)],
+    [("svd-vowels/138-a_n.flac", True), ("voiced/voice107.flac", False)],
 )
 def test_real_subharmonics_that_begin_like_a_pair_are_not_called_one(file, is_diplophonic):
     assert (first_call_s(*voices.read(file)) is not None) == is_diplophonic

@@ -70,3 +70,9 @@ def test_the_service_passes_on_the_cause_and_the_quality_remarks():
 def test_the_service_refuses_an_incomplete_span(span):
     with pytest.raises(InputError, match="Each span needs"):
         classify(api.ClassifyRequest(audio={"spans": [span]}), None)
+
+
+@pytest.mark.parametrize(("score", "is_weak"), [(0.7, True), (0.99, False), (None, False)])
+def test_a_pair_with_a_low_score_is_said_to_be_weak_evidence(score, is_weak):
+    span = Span(0, 1, SpanKind.DIPLOPHONIC, np.array([180.0]), np.array([230.0]), score=score)
+    assert ("evidence is weak" in judge([span]).reasons[0]) == is_weak

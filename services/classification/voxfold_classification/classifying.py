@@ -10,7 +10,7 @@ from voxfold_api.v1 import verdict_pb2 as api
 from voxfold_api.v1.audio_pb2 import AudioAnalysis
 from voxfold_api.v1.model_pb2 import DysphoniaModel
 from voxfold_api.v1.video_pb2 import VideoAnalysis
-from voxfold_classification.dysphonia.doubts import doubts
+from voxfold_classification.dysphonia.doubts import doubts, is_surely_suppressed
 from voxfold_classification.dysphonia.judging import Assessment, Unjudged, assess
 from voxfold_classification.dysphonia.messages import (
     from_message,
@@ -29,6 +29,9 @@ from voxfold_classification.reasons import Finding, heard, outside_ranges, seen
 from voxfold_classification.verdict import VERSION
 from voxfold_media.store import Store
 from voxfold_phonation.errors import InputError
+
+NORMAL_GRADE = 0.5
+"""Raters' mean grades under this round to normal."""
 
 
 def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
@@ -49,6 +52,9 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
     if audio:
         by_trial = assess_trials(read_trials(request.audio), judged, several_voices=request.audio.several_voices)
         hoarseness = by_trial or judged(read_voice(request.audio))
+    severity = _severity(request.audio, (model is shipped() and policy.shift) or 0, filmed=video is not None)
+    if isinstance(hoarseness, Assessment) and not hoarseness.dysphonic and severity and severity.low >= NORMAL_GRADE:
+        hoarseness = Unjudged("The /a/ measures as healthy, but the voice as a whole is too hoarse for that.")
     offset_s = request.alignment.offset_s if request.alignment.HasField("offset_s") else None
     if isinstance(hoarseness, Assessment) and hoarseness.dysphonic and not video:
         hoarseness = replace(
@@ -63,7 +69,7 @@ def classify(request: api.ClassifyRequest, _: Store) -> api.ClassifyResponse:
         audio_and_video_agree=joined.agree,
         dysphonia_probability=None if joined.probability is None else round(joined.probability, DIGITS),
         diplophonia_score=max((span.score for span in spans if span.HasField("score")), default=None),
-        severity=_severity(request.audio, (model is shipped() and policy.shift) or 0, filmed=video is not None),
+        severity=severity,
         versions={"verdict": VERSION, "dysphonia_model": used_id} | refit,
     )
 
@@ -96,6 +102,7 @@ def _heard(audio: AudioAnalysis) -> Finding:
         [[read_span(span) for span in each.spans] for each in audio.speech_files],
         why_no_spans=audio.absent.get("spans"),
         remarks=[*audio.remarks, *audio.quality.remarks],
+        is_suppressed=is_surely_suppressed(read_voice(audio), shipped()),
         is_trace=audio.egg.channel == audio.channel > 0,
         is_incomplete=audio.quality.HasField("missing_s") or bool(audio.unheard_channel),
     )

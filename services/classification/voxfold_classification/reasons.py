@@ -17,6 +17,10 @@ SLOWER = {
     "posterior": "The posterior part is slower than the anterior.",
 }
 NOTABLE_UNUSABLE_SHARE = 0.05
+SUPPRESSED_PAIR = (
+    "The sound seems to have two oscillators, but also to have passed a noise suppressor, which can make that. "
+    "Record again with the device's voice processing off."
+)
 CITED = ("cpps_db", "hnr_db", "jitter_percent", "shimmer_db")
 
 
@@ -35,6 +39,7 @@ def heard(
     *,
     why_no_spans: str | None,
     remarks: Sequence[str],
+    is_suppressed: bool,
     is_trace: bool,
     is_incomplete: bool,
 ) -> Finding:
@@ -44,6 +49,8 @@ def heard(
         judgement.reasons[0] += (
             " That is outside the measured trials, and two people who speak at once can cause it too."
         )
+    if judgement.verdict is Verdict.DIPLOPHONIC and is_suppressed:
+        judgement = Judgement(Verdict.NOT_ASSESSABLE, [SUPPRESSED_PAIR])
     if is_trace and judgement.verdict is not Verdict.DIPLOPHONIC:
         judgement = Judgement(Verdict.NOT_ASSESSABLE, ["The recording does not seem to come from a microphone."])
     for number, spoken in enumerate(speech_files, 1):

@@ -8,6 +8,8 @@ from voxfold_phonation.spans import Span, SpanKind, total_s
 
 VERSION = "4"
 MOST_IRREGULAR_SHARE = 0.6
+SURE_SCORE = 0.95
+"""Of the real voices that were called diplophonic with less, most show no clear second line."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ def judge(
     if diplophonic := by_kind[SpanKind.DIPLOPHONIC]:
         longest = _longest(diplophonic)
         found = f"{evidence.two_at_once} {when(diplophonic)}, at {longest.f1_hz:.0f} and {longest.f2_hz:.0f} Hz."
+        if max(span.score or 1 for span in diplophonic) < SURE_SCORE:
+            found += " The evidence is weak, and a very rough voice can look the same. Check the spectrogram."
         return Judgement(Verdict.DIPLOPHONIC, [found, *further])
     if irregular_s > MOST_IRREGULAR_SHARE * all_s:
         unclear = f"{irregular_s / all_s:.0%} of the {evidence.activity} is too irregular or noisy"

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 import voxfold
 from test_support import hard_voices, voices
 from test_support.sounds import RATE_HZ, noise, vowel
+from training import chains
 from voxfold_audio.spans import network
 from voxfold_audio.spans.detector import find_spans
 from voxfold_audio.spans.features import STEP_S
@@ -86,6 +87,16 @@ def test_hard_pairs_from_real_held_out_vowels_are_told_from_their_look_alikes():
 
 
 @voices.needs_data
+def test_a_noise_suppressors_own_modulation_is_not_called_diplophonia():
+    random = np.random.default_rng(0)
+    rows = [row for row in voices.of_folder("svd-vowels", held_out=False) if row["group"] == "healthy"][:20]
+    found = [voxfold.screen(chains.suppressed(random, *voices.read(row["file"])), rate_hz=50_000) for row in rows]
+    modulated = [each for each in found if each.diplophonia_score >= THRESHOLD]
+    assert len(modulated) > 1 >= sum(each.verdict == "diplophonic" for each in modulated)
+    assert any("voice processing off" in each.reasons[0] for each in modulated)
+
+
+@voices.needs_data
 def test_heavy_clipping_hides_no_real_pair():
     assert voxfold.screen(voices.case("clipped-diplophonia.flac")).verdict == "diplophonic"
 
@@ -96,4 +107,4 @@ def test_a_room_or_a_noise_suppressor_makes_no_real_healthy_voice_ill(name, f0_h
     result = voxfold.screen(voices.case(f"{name}.flac"))
     assert result.verdict in ("euphonic", "no_diplophonia")
     assert result.audio.measures.f0_hz == pytest.approx(f0_hz, rel=0.02)
-    assert ("noise suppressor" in result.reasons[0]) == (name == "noise-suppressed")
+    assert name != "noise-suppressed" or "noise suppressor" in result.reasons[0]

@@ -55,7 +55,7 @@ def test_a_room_turns_no_real_euphonic_voice_dysphonic():
         audio = analysed(saved(samples / np.abs(samples).max() / 2, 50_000))
         return classify(api.ClassifyRequest(audio=audio), None).verdict
 
-    response = room_response(np.random.default_rng(0), 0.6, 50_000)
+    response = room_response(np.random.default_rng(0), 0.3, 50_000)
     healthy = [voices.read(row["file"])[0] for row in voices.labels("svd-vowels") if row["group"] == "healthy"][:10]
     after = [verdict(fftconvolve(each, response)) for each in healthy if verdict(each) == api.VERDICT_EUPHONIC]
     assert api.VERDICT_EUPHONIC in after

@@ -35,12 +35,12 @@ def test_a_result_near_the_threshold_is_withheld_until_the_recorder_is_calibrate
 
 
 def test_volunteers_undo_a_recorders_shift_and_the_ill_are_still_found():
-    recorder = calibration(corpus(20, 0, shift=0.6))
-    healthy, ill = corpus(200, 0, seed=1, shift=0.6), corpus(0, 100, seed=2, shift=0.6)
+    recorders = [calibration(corpus(20, 0, seed=seed, shift=0.6)) for seed in range(5)]
+    healthy, ill = corpus(80, 0, seed=5, shift=0.6), corpus(0, 40, seed=6, shift=0.6)
     assert flagged(healthy) > 0.35
-    assert flagged(healthy, recorder=recorder) <= 0.12
-    assert flagged(ill, recorder=recorder) > 0.5
-    assert recorder.flagged_before > 7 > recorder.flagged_after
+    assert np.mean([flagged(healthy, recorder=each) for each in recorders]) <= 0.12
+    assert np.mean([flagged(ill, recorder=each) for each in recorders]) > 0.7
+    assert all(each.flagged_before > 7 > each.flagged_after for each in recorders)
 
 
 def test_one_hoarse_volunteer_moves_the_calibration_little():

@@ -30,7 +30,7 @@ SMOOTHED_STEPS, MOST_DOUBT = 7, 0.7
 BURST_S, BURST_DB_PER_S = 1.0, 22.0
 """Short real vowels fade by up to 19 dB a second."""
 LASTING_S = 0.5
-"""A pitch that lasts this long is no cough or knock, whatever the network makes of it."""
+"""A pitch that lasts this long is no cough or knock, whatever the network makes of it, unless it dies away."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def find_trials(sound: Sound, choice: Choice) -> tuple[Sound, list[Trial], list[
             continue
         own = scores[round(first_s / STEP_S) : round(last_s / STEP_S)]
         spans = within(sound.spans, first_s, last_s)
-        heard = Task.EGG if is_trace else _task(own, spans)
+        heard = Task.EGG if is_trace else _task(own, [] if _dies_away(sound, first_s, last_s) else spans)
         # A task that is stated for the whole recording is not that of a door's slam beside the voice.
         stated = mark.task or (choice.task if heard is not Task.OTHER or len(marks) == 1 or choice.trials else None)
         task = stated or heard
@@ -107,7 +107,11 @@ def _beside_breaths(sound: Sound, trials: list[Trial]) -> list[Trial]:
     loudest_db = max(levels_db.values())
     below_db = {trial: loudest_db - levels_db[trial] for trial in kept if not any(span.f1_hz for span in trial.spans)}
     held = {trial for trial in kept if trial.task in HELD and not trial.wanted}
-    doubtful = {trial for trial in held if below_db.get(trial, 0) >= IRREGULAR_QUIET_DB or _dies_away(sound, trial)}
+    doubtful = {
+        trial
+        for trial in held
+        if below_db.get(trial, 0) >= IRREGULAR_QUIET_DB or _dies_away(sound, trial.start_s, trial.end_s)
+    }
     has_sure_a = any(trial.task is Task.A and trial not in doubtful for trial in kept)
     return [
         replace(trial, task=Task.OTHER)
@@ -121,10 +125,12 @@ def _beside_breaths(sound: Sound, trials: list[Trial]) -> list[Trial]:
     ]
 
 
-def _dies_away(sound: Sound, trial: Trial) -> bool:
-    first, _, last = np.array_split(sound.during(trial.start_s, trial.end_s), 3)
+def _dies_away(sound: Sound, start_s: float, end_s: float) -> bool:
+    if end_s - start_s >= BURST_S:
+        return False
+    first, _, last = np.array_split(sound.during(start_s, end_s), 3)
     fade_db = 10 * np.log10((first.var() + 1e-30) / (last.var() + 1e-30))
-    return bool(trial.duration_s < BURST_S and fade_db > BURST_DB_PER_S * 2 / 3 * trial.duration_s)
+    return bool(fade_db > BURST_DB_PER_S * 2 / 3 * (end_s - start_s))
 
 
 def _task(scores: Floats, spans: Sequence[Span]) -> Task:

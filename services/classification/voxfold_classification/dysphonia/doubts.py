@@ -25,6 +25,7 @@ BORDERLINE_MARGIN, MARGIN_PER_UNFAMILIARITY, MOST_UNFAMILIAR_MARGIN = 0.1, 0.7, 
 """Other recorders make healthy voices seem hoarser, the more so the less they sound like those of the fit."""
 UNCALIBRATED = "it is borderline and this recorder has not been calibrated with healthy volunteers"
 LEAST_SUPPRESSION, MARGIN_PER_SUPPRESSION, MOST_SUPPRESSION_MARGIN = 0.5, 0.8, 3.5
+SURE_SUPPRESSION = 2.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ def doubts(voice: Voice, model: Model, *, filmed: bool, calibrated: bool) -> lis
     found, scope = [], model.scope
     if margin := suppression_margin(voice, model):
         found.append(
-            Doubt("a noise suppressor may have altered the sound (turn off the device's voice processing)", margin, 0)
+            Doubt(
+                "a noise suppressor or an echo may have altered the sound (record close up, with voice processing off)",
+                margin,
+                0,
+            )
         )
     if model.unfamiliar and not calibrated:
         unlike = min(MARGIN_PER_UNFAMILIARITY * max(model.unfamiliar.log_odds(voice), 0), MOST_UNFAMILIAR_MARGIN)
@@ -69,6 +74,11 @@ def doubts(voice: Voice, model: Model, *, filmed: bool, calibrated: bool) -> lis
     if filmed:
         found.append(Doubt("the model was not fitted to voices during endoscopy", MARGIN, MARGIN))
     return found
+
+
+def is_surely_suppressed(voice: Voice, model: Model) -> bool:
+    """A suppressor changes its gain with each of its frames, which modulates a voice as a second oscillator would."""
+    return model.suppressed is not None and model.suppressed.log_odds(voice) >= SURE_SUPPRESSION
 
 
 def suppression_margin(voice: Voice, model: Model) -> float:
