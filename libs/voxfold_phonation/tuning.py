@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 THRESHOLD = 0.6
 """The least score that is called diplophonic. It was set on the speakers who are not held out."""
+SURE_SCORE = 0.95
+"""Of the real voices that were called diplophonic with less, most show no clear second line."""
 DETECTOR_VERSION = "3"
 """Raise it with the network's weights: a site's refit holds only for the network that it was made on."""
 REFIT_WEIGHTS = 96

@@ -11,11 +11,11 @@ from voxfold_audio.recording.sound import prepare
 from voxfold_audio.spans.phonation import FAINTEST_DB, QUIET_DB
 from voxfold_phonation.arrays import Floats
 from voxfold_phonation.spans import Span, SpanKind
-from voxfold_phonation.tuning import SHIPPED_TUNING, Tuning
+from voxfold_phonation.tuning import SHIPPED_TUNING, SURE_SCORE, Tuning
 
 LASTING_S = 0.3
-HINDSIGHT_S = 0.2
-"""A pair is called once this much sound has followed its start."""
+HINDSIGHT_S, WEAK_HINDSIGHT_S = 0.2, 1.0
+"""A pair is called once this much sound has followed its start. A weak one waits for all that the network can see."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,8 @@ def provisional_spans(
     for span, level_db in levels_db.items():
         below_db = 0 if loudest_db is None else loudest_db - level_db
         if below_db <= FAINTEST_DB:
-            is_new = round(sound.duration_s - span.start_s, 3) < HINDSIGHT_S
+            wait_s = HINDSIGHT_S if (span.score or 0) >= SURE_SCORE else WEAK_HINDSIGHT_S
+            is_new = round(sound.duration_s - span.start_s, 3) < wait_s
             is_doubtful = span.kind is SpanKind.DIPLOPHONIC and (below_db > QUIET_DB or is_new)
             spans.append(Span(span.start_s, span.end_s, SpanKind.IRREGULAR) if is_doubtful else span)
     return Heard(spans, loudest_db)

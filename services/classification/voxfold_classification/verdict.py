@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from voxfold_analysis.verdicts import Verdict
 from voxfold_phonation.spans import Span, SpanKind, total_s
+from voxfold_phonation.tuning import SURE_SCORE
 
 VERSION = "4"
 MOST_IRREGULAR_SHARE = 0.6
-SURE_SCORE = 0.95
-"""Of the real voices that were called diplophonic with less, most show no clear second line."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ FIRST_BIN, CANDIDATES = 36, 216
 """The features' bins that may be a fundamental: 54 to 1200 Hz."""
 SCORE_FRAMES = 7
 """A score is a mean over 140 ms, which a second oscillator must about last (Aichinger 2014, section 2.3)."""
-BLOCK_FRAMES, CONTEXT_FRAMES = 400, 52
+BLOCK_FRAMES, CONTEXT_FRAMES = 250, 52
 """A long recording is read in blocks, each with all that the network can see to either side."""
 
 
@@ -47,4 +47,4 @@ def readings(frames: Frames) -> Iterator[tuple[Reading, slice]]:
 
 @cache
 def _session() -> Any:
-    return onnx_session(files(__package__).joinpath(WEIGHTS).read_bytes())
+    return onnx_session(files(__package__).joinpath(WEIGHTS).read_bytes(), keeps_memory=False)
