@@ -174,8 +174,10 @@ class Scene:
         return pair
 
     def subharmonic(self):
+        if self.chance(0.4):  # Low and high voices are the ones most like a pair, or like a voice an octave below.
+            self.is_real, self.pitch_hz = self.chance(0.3), log_uniform(self.random, 75, 480)
         random, gate, voice = self.random, self.episode(), self.voice(self.course(0.12))
-        divisor, depth = random.choice([2, 3], p=[0.7, 0.3]), log_uniform(random, 0.03, 1)
+        divisor, depth = random.choice([2, 3], p=[0.7, 0.3]), log_uniform(random, random.choice([0.03, 0.25]), 1)
         is_loose = divisor == 2 and self.chance(0.15) and np.ptp(np.log(voice.pitch_hz)) < 0.04
         phase = cycles(random, np.full(self.frames, np.median(voice.pitch_hz)) if is_loose else voice.pitch_hz)
         wave = sine(phase * (1 + divisor * self.chance(0.3)) / divisor + random.random())
@@ -318,7 +320,7 @@ class Scene:
 
 SHARES = {
     Scene.added: 20, Scene.added_to_speech: 3, Scene.modulated: 8, Scene.two_folds: 8, Scene.locked: 2.5,
-    Scene.body_cover: 2, Scene.single: 17, Scene.subharmonic: 9, Scene.pitch_break: 6, Scene.rough: 6,
+    Scene.body_cover: 2, Scene.single: 17, Scene.subharmonic: 14, Scene.pitch_break: 6, Scene.rough: 6,
     Scene.never_closing: 5, Scene.real_pair: 2.5,
     Scene.faintly_added: 2, Scene.real: 10, Scene.real_rough: 7, Scene.speech: 8, Scene.no_voice: 6,
 }  # fmt: skip
