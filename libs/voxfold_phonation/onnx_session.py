@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 
-def onnx_session(onnx: bytes, *, keeps_memory: bool = True) -> Any:
-    """It runs on the calling thread and releases the GIL. `keeps_memory` holds its largest run's for the next."""
+def onnx_session(onnx: bytes) -> Any:
+    """It runs on the calling thread and releases the GIL."""
     # ONNX Runtime reads this as it is imported. Without it, it writes a device id and sends telemetry.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -15,5 +15,4 @@ def onnx_session(onnx: bytes, *, keeps_memory: bool = True) -> Any:
     options.intra_op_num_threads = 1
     # A memory plan is kept for each shape of input, and inputs come in many shapes.
     options.enable_mem_pattern = False
-    options.enable_cpu_mem_arena = keeps_memory
     return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])

@@ -47,4 +47,4 @@ def readings(frames: Frames) -> Iterator[tuple[Reading, slice]]:
 
 @cache
 def _session() -> Any:
-    return onnx_session(files(__package__).joinpath(WEIGHTS).read_bytes(), keeps_memory=False)
+    return onnx_session(files(__package__).joinpath(WEIGHTS).read_bytes())
