@@ -27,7 +27,8 @@ def test_a_validation_gives_the_roc_of_the_score_and_refits_the_detector_from_ch
     assert shipped < 0.75 < refitted
 
     model = tmp_path / "out" / f"{report['refitted']['id']}.json"
-    before, after = (voxfold.screen(tmp_path / "5.wav", model=each) for each in (None, model))
-    assert (before.verdict == "diplophonic", after.verdict == "diplophonic") == (False, True)
-    assert after.versions["dysphonia_model"] == before.versions["dysphonia_model"]
+    before, after = (voxfold.screen(sorted(tmp_path.glob("*.wav")), model=each) for each in (None, model))
+    found_before, found_after = (sum(each.verdict == "diplophonic" for each in table) for table in (before, after))
+    assert found_before < 3 < 6 < found_after
+    assert after[0].versions["dysphonia_model"] == before[0].versions["dysphonia_model"]
     assert "refits the detector" in voxfold_here("model", "show", model).stdout
