@@ -10,6 +10,7 @@ from voxfold.console.terminal import printable
 from voxfold.local.arguments import named_sources
 from voxfold.local.sources import companions_of
 from voxfold.research.corpora.excerpts import Excerpt, screen_corpus
+from voxfold_analysis.model_file import MAX_DESCRIPTION
 from voxfold_api.v1.audio_pb2 import AudioOptions
 from voxfold_api.v1.model_pb2 import DysphoniaModel, RecorderCalibration
 from voxfold_api.v1.recording_pb2 import AnalysisSettings
@@ -44,11 +45,8 @@ def calibrated_model(model: DysphoniaModel, calibration: RecorderCalibration) ->
     shifted = (replace(each, intercept=round(each.intercept - calibration.shift, 4)) for each in judging.regressions)
     found = to_message(replace(judging, regressions=tuple(shifted), unfamiliar=None), f"{whole.name[:29]}-calibrated")
     found.card.CopyFrom(whole.card)
-    found.card.data = (
-        f"Calibrated with {calibration.volunteers} healthy volunteers; the figures are from before. {whole.card.data}"[
-            :4000
-        ]
-    )
+    about = f"Calibrated with {calibration.volunteers} healthy volunteers; the figures are from before."
+    found.card.data = f"{about} {whole.card.data}"[:MAX_DESCRIPTION]
     if model.HasField("detector"):
         found.detector.CopyFrom(model.detector)
     return found

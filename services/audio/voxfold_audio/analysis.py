@@ -61,13 +61,13 @@ def analyse(sound: Sound, *speech: Sound, choice: Choice | None = None) -> Analy
     leading = counting.hoarsest_voice(sound, measured)
     held = [each for each in leading if each.trial.task in HELD]
     spoken = counting.own_speech(sound, main.trials, held)
-    spoken_apart = [[] if speakers.is_far_off(each.speech, held) else each.speech for each in others]
+    far_off = [speakers.is_far_off(each.speech, held) for each in others]
     absent = {} if main.spans else {"spans": _why_no_phonation(sound, choice)}
     if sound.quality.snr_db is None:
         absent["quality.snr_db"] = "The recording has no pause with background sound to compare a voice with."
     index = None
     try:
-        index = _avqi(main, held, spoken, others)
+        index = _avqi(main, held, spoken, others, far_off=any(far_off))
     except AvqiError as error:
         absent["avqi"] = str(error)
 
@@ -75,7 +75,7 @@ def analyse(sound: Sound, *speech: Sound, choice: Choice | None = None) -> Analy
     remarks += ["A pure tone, such as a beep, was left out."] if sound.beeps and main.spans else []
     remarks += [f"In the speech file: {remark}" for each in others for remark in each.sound.quality.remarks]
     remarks += ["A speech file holds no connected speech." for each in others if not each.speech]
-    if len(spoken) < len(main.speech) or any(speakers.is_far_off(each.speech, held) for each in others):
+    if len(spoken) < len(main.speech) or any(far_off):
         remarks.append(
             "Some of the speech may be another person's than the vowel. Check that the vowel is the patient's."
         )
@@ -92,8 +92,11 @@ def analyse(sound: Sound, *speech: Sound, choice: Choice | None = None) -> Analy
         measured=measured,
         several_voices=len(leading) < len(measured),
         speech_files=[
-            replace(each, trials=counting.with_reasons(each.trials, [], own, absent.get("avqi", "")))
-            for each, own in zip(others, spoken_apart, strict=True)
+            replace(
+                each,
+                trials=counting.with_reasons(each.trials, [], [] if is_far else each.speech, absent.get("avqi", "")),
+            )
+            for each, is_far in zip(others, far_off, strict=True)
         ],
         quality=replace(sound.quality, clipped_share=max((each.clipped_share for each in measured), default=0)),
         remarks=list(dict.fromkeys(remarks)),
@@ -128,13 +131,15 @@ def _why_no_phonation(sound: Sound, choice: Choice | None) -> str:
     return "The recording holds no held vowel and no lasting pitch, as with whispered words, a cough or noise."
 
 
-def _avqi(main: Examined, held: Sequence[Measured], spoken: Sequence[Measured], others: Sequence[Examined]) -> Avqi:
+def _avqi(
+    main: Examined, held: Sequence[Measured], spoken: Sequence[Measured], others: Sequence[Examined], *, far_off: bool
+) -> Avqi:
     vowels = [each for each in held if each.trial.task is Task.A or each.trial.wanted]
     if not vowels or not (others or main.speech):
         raise AvqiError("The AVQI needs both a sustained /a/ and connected speech.")
     if main.echoing:
         raise AvqiError("The room seems to echo, which changes the AVQI; record closer to the mouth.")
-    if any(speakers.is_far_off(other.speech, held) for other in others):
+    if far_off:
         raise AvqiError(counting.OTHERS_SPEECH)
     parts = (
         [(other.sound, each) for other in others for each in other.speech]

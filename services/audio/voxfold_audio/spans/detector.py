@@ -88,6 +88,11 @@ def pair_log_odds(reading: Reading) -> Floats:
     return np.asarray(reading.kinds[:, PAIR] - logsumexp(reading.kinds[:, :PAIR], axis=1))
 
 
+def tuned(log_odds: Floats, hidden: Floats, tuning: Tuning) -> Floats:
+    """With a site's refit."""
+    return np.asarray(log_odds + tuning.intercept + (hidden @ tuning.weights if tuning.weights else 0))
+
+
 def _scores(log_odds: Floats) -> Floats:
     """Near either end, a frame has the score of the first or last whole stretch."""
     means, reach = uniform_filter1d(log_odds.astype(float), SCORE_FRAMES), min(SCORE_FRAMES, len(log_odds) - 1) // 2
@@ -95,7 +100,7 @@ def _scores(log_odds: Floats) -> Floats:
 
 
 def _heard(reading: Reading, tuning: Tuning) -> tuple[Floats, Bools, Ints, Floats]:
-    log_odds = pair_log_odds(reading) + tuning.intercept + (reading.hidden @ tuning.weights if tuning.weights else 0)
+    log_odds = tuned(pair_log_odds(reading), reading.hidden, tuning)
     shares = softmax(reading.kinds[:, :PAIR], axis=1)
     pitched = shares[:, REGULAR:].sum(axis=1)
     # The least weight keeps a track on the network's best guess where a site's threshold asks for one.

@@ -8,7 +8,7 @@ from scipy.ndimage import uniform_filter1d
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from voxfold_audio.spans.detector import narrow_band, pair_log_odds
+from voxfold_audio.spans.detector import narrow_band, pair_log_odds, tuned
 from voxfold_audio.spans.features import STEP_S, Frames
 from voxfold_audio.spans.network import SCORE_FRAMES, readings
 from voxfold_phonation.arrays import Bools, Floats
@@ -29,7 +29,7 @@ class Moments:
     hidden: Floats
 
     def is_pair(self, tuning: Tuning) -> bool:
-        log_odds = self.log_odds + tuning.intercept + (self.hidden @ tuning.weights if tuning.weights else 0)
+        log_odds = tuned(self.log_odds, self.hidden, tuning)
         return bool(log_odds.max(initial=-np.inf) >= logit(tuning.threshold))
 
 
